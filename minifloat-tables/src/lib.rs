@@ -1,0 +1,66 @@
+//! What is true of a small floating-point format.
+//!
+//! A [`Format`] says what each code means, and a [`Policy`] which code each `f32` becomes.
+//! [`reference`](mod@reference) applies them slowly and exactly, and `GoldenTable` (feature `alloc`)
+//! records its answer for every input. Every fast path in picofloat is judged by that table.
+
+#![no_std]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod format;
+#[cfg(feature = "alloc")]
+mod golden;
+#[doc(hidden)]
+pub mod outcomes;
+mod policy;
+mod predefined;
+pub mod reference;
+
+pub use format::{Format, FormatBuilder, FormatError, Specials};
+#[cfg(feature = "alloc")]
+pub use golden::{GoldenTable, Mismatch, Row};
+pub use policy::{NanTo, Overflow, Policy, Rounding};
+
+/// The fields of an `f32`, for picofloat's own crates.
+#[doc(hidden)]
+pub mod binary32 {
+    pub const MANTISSA_BITS: u32 = 23;
+    pub const BIAS: i32 = 127;
+    pub const SIGN: u32 = 0x8000_0000;
+    pub const INFINITY: u32 = 0x7F80_0000;
+    pub const QUIET_NAN: u32 = 0x7FC0_0000;
+    pub const MANTISSA: u32 = 0x007F_FFFF;
+}
+
+/// Declares an enum whose variants are words of the spec language.
+macro_rules! keyword_enum {
+    ($(#[$meta:meta])* $name:ident { $($(#[$doc:meta])* $variant:ident = $keyword:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl $name {
+            /// Every variant.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            /// The word for it in a spec.
+            pub const fn keyword(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $keyword,)*
+                }
+            }
+        }
+
+        impl core::fmt::Display for $name {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                f.pad(self.keyword())
+            }
+        }
+    };
+}
+use keyword_enum;

@@ -1,0 +1,21 @@
+//! The inputs of a quick check.
+
+use minifloat_tables::{Format, GoldenTable, reference};
+
+const RANDOM_INPUTS: usize = 1 << 14;
+
+/// `f32` bit patterns: each row's first and last, every f16 and bf16 value, and seeded noise.
+pub fn quick_inputs(table: &GoldenTable) -> Vec<u32> {
+    let f16 = Format::builder(5, 10).build().expect("f16 is a legal format");
+    let mut rng = fastrand::Rng::with_seed(0xF32);
+    let boundaries = table.rows().iter().flat_map(|row| [row.first, row.last]);
+    let halves = (0..=0xFFFF).flat_map(|code| [reference::decode(f16, code), code << 16]);
+    boundaries.chain(halves).chain((0..RANDOM_INPUTS).map(|_| rng.u32(..))).collect()
+}
+
+/// Every code, then every code again with seeded noise in the bits above the format's width.
+pub fn codes_with_noise(format: Format) -> Vec<u32> {
+    let mut rng = fastrand::Rng::with_seed(0xC0DE);
+    let codes = 0..=format.code_mask();
+    codes.clone().chain(codes.map(|code| code | rng.u32(..) << format.bits())).collect()
+}

@@ -1,0 +1,8 @@
+//! Seeded specs and inputs that the tests, sweeps and benchmarks share.
+
+mod inputs;
+mod specs;
+
+pub use inputs::{codes_with_noise, quick_inputs};
+pub use minifloat_tables::{GoldenTable, Row, with_predefined};
+pub use specs::{CustomSpec, PREDEFINED_NAMES, custom_specs};
