@@ -1,0 +1,188 @@
+//! The run-time codec: any format and policy, in integers, with no branch on the data.
+//!
+//! Read as an integer, an `f32`'s magnitude is already a code with 23 mantissa bits. Once it is
+//! rebiased and its subnormals are lined up with the format's, rounding is an add and a shift.
+
+use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, QUIET_NAN, SIGN};
+use minifloat_tables::outcomes::{Outcomes, min_normal_field};
+
+use crate::{EncodeError, Format, Policy, Specials};
+
+/// Shifted right by this much, any significand is less than half a step.
+const VANISHING_SHIFT: u32 = MANTISSA_BITS + 2;
+
+/// Converts to and from a format that is chosen at run time.
+///
+/// ```
+/// use picofloat::{Codec, Format, Policy, Specials};
+///
+/// let format = Format::builder(4, 3).specials(Specials::FnNan).build()?;
+/// let codec = Codec::new(format, Policy::default_for(format));
+/// assert_eq!(codec.encode(1.8), 0x3E);
+/// assert_eq!(codec.decode(0x3E), 1.75);
+/// # Ok::<(), picofloat::FormatError>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Codec {
+    format: Format,
+    policy: Policy,
+    pub(crate) outcomes: Outcomes,
+    /// How many of the format's normal binades lie among `f32`'s subnormals.
+    pub(crate) lift: u32,
+    /// The exponent field of the smallest normal value, once lifted: at least 1.
+    pub(crate) min_field: u32,
+}
+
+impl Codec {
+    /// The codec that encodes to `format` under `policy`.
+    #[inline]
+    pub const fn new(format: Format, policy: Policy) -> Self {
+        let field = min_normal_field(format);
+        let lift = if field < 1 { 1 - field } else { 0 };
+        let outcomes = Outcomes::new(format, policy);
+        Self { format, policy, outcomes, lift: lift as u32, min_field: (field + lift) as u32 }
+    }
+
+    /// What each code means.
+    pub const fn format(&self) -> Format {
+        self.format
+    }
+
+    /// How values are rounded.
+    pub const fn policy(&self) -> Policy {
+        self.policy
+    }
+
+    /// The code of `value`.
+    #[inline]
+    pub const fn encode(&self, value: f32) -> u32 {
+        let bits = value.to_bits();
+        self.code(bits, self.round(bits, self.lifted(bits)))
+    }
+
+    /// The code of `value`, unless it is NaN or overflows, whatever the policy would make of that.
+    #[inline]
+    pub const fn try_encode(&self, value: f32) -> Result<u32, EncodeError> {
+        let bits = value.to_bits();
+        let rounded = self.round(bits, self.lifted(bits));
+        let negative = self.is_negative(bits);
+        let side = if negative { &self.outcomes.negative } else { &self.outcomes.positive };
+        if bits & !SIGN > INFINITY {
+            Err(EncodeError::Nan)
+        } else if rounded > side.last || (negative && self.outcomes.zero_is_negative) {
+            Err(EncodeError::Overflow)
+        } else {
+            Ok(self.code(bits, rounded))
+        }
+    }
+
+    /// The value of `code`. Bits above the format's width are ignored.
+    #[inline]
+    pub const fn decode(&self, code: u32) -> f32 {
+        let magnitude = self.widened(code);
+        f32::from_bits(self.value(code, raise(magnitude, self.min_field - 1)))
+    }
+
+    /// The magnitude of an `f32`, with `lift` more normal binades below its own.
+    #[inline]
+    const fn lifted(&self, bits: u32) -> u32 {
+        if self.lift == 0 { bits & !SIGN } else { raise(bits & !SIGN, self.lift) }
+    }
+
+    #[inline]
+    const fn is_negative(&self, bits: u32) -> bool {
+        (bits as i32) < self.outcomes.zero_is_negative as i32
+    }
+
+    /// The magnitude's code, as if the codes went on for ever.
+    #[inline]
+    pub(crate) const fn round(&self, bits: u32, lifted: u32) -> u32 {
+        let Outcomes { positive, negative, parity_counts, .. } = self.outcomes;
+        let smallest = self.missing_binade() * self.min_field;
+        let lifted = select(lifted < smallest, smallest, lifted);
+        let (position, extra_shift) = lower(lifted, self.min_field - 1);
+        let position = position - self.missing_binade();
+        let shift = min(self.dropped_bits() + extra_shift, VANISHING_SHIFT);
+        let increment = select(self.is_negative(bits), negative.increment, positive.increment)
+            .wrapping_add(position >> shift & parity_counts as u32);
+        (position + (increment >> (32 - shift))) >> shift
+    }
+
+    /// Gives a rounded magnitude its sign, and settles overflow, infinity and NaN.
+    #[inline]
+    pub(crate) const fn code(&self, bits: u32, rounded: u32) -> u32 {
+        let Outcomes { positive, negative, payload_mask, .. } = self.outcomes;
+        let is_negative = self.is_negative(bits);
+        // One select a field, and not one of the whole side, lets a loop over this vectorise.
+        macro_rules! side {
+            ($field:ident) => {
+                select(is_negative, negative.$field, positive.$field)
+            };
+        }
+        let magnitude = bits & !SIGN;
+        let payload = magnitude >> self.dropped_bits() & payload_mask;
+        let code = select(rounded == 0, side!(zero), rounded | side!(sign));
+        let code = select(rounded as i32 > side!(last) as i32, side!(overflow), code);
+        let code = select(magnitude == INFINITY, side!(infinity), code);
+        select(magnitude > INFINITY, side!(nan) | payload, code)
+    }
+
+    /// The code's magnitude with 23 mantissa bits, and with a binade of subnormals if it had none.
+    #[inline]
+    pub(crate) const fn widened(&self, code: u32) -> u32 {
+        ((code & self.format.magnitude_mask()) << self.dropped_bits()) + self.missing_binade()
+    }
+
+    /// The `f32` bits of a code, given its lifted magnitude, which counts only if it is finite.
+    #[inline]
+    pub(crate) const fn value(&self, code: u32, lifted: u32) -> u32 {
+        let format = self.format;
+        let (significand, shift) = lower(lifted, self.lift);
+        let magnitude = code & format.magnitude_mask();
+        let sign = select(code & format.sign_mask() != 0, SIGN, 0);
+        let is_ieee = matches!(format.specials(), Specials::Ieee);
+        let payload = (code & select(is_ieee, format.mantissa_mask(), 0)) << self.dropped_bits();
+        let is_infinite = format.infinity_code().is_some() & (magnitude == format.max_code() + 1);
+        let special = select(is_infinite, INFINITY, QUIET_NAN | payload);
+        let bits = sign | select(magnitude > format.max_code(), special, significand >> shift);
+        select((bits == SIGN) & !format.has_negative_zero(), QUIET_NAN, bits)
+    }
+
+    #[inline]
+    const fn dropped_bits(&self) -> u32 {
+        MANTISSA_BITS - self.format.mantissa_bits()
+    }
+
+    /// The room that subnormals would take, in a format with no zero.
+    #[inline]
+    const fn missing_binade(&self) -> u32 {
+        (!self.format.has_zero() as u32) << MANTISSA_BITS
+    }
+}
+
+/// Adds `binades` to a magnitude's exponent field, normalising a subnormal as far as they allow.
+#[inline]
+const fn raise(magnitude: u32, binades: u32) -> u32 {
+    let to_normal = magnitude.leading_zeros().saturating_sub(31 - MANTISSA_BITS);
+    let shift = min(to_normal, binades);
+    let raised = (magnitude << shift).wrapping_add((binades - shift) << MANTISSA_BITS);
+    select(magnitude == 0, 0, raised)
+}
+
+/// Takes `binades` from a magnitude's exponent field. What that makes subnormal is returned as a
+/// significand, with the right shift that it still needs.
+#[inline]
+const fn lower(magnitude: u32, binades: u32) -> (u32, u32) {
+    let taken = min((magnitude >> MANTISSA_BITS).saturating_sub(1), binades);
+    (magnitude - (taken << MANTISSA_BITS), binades - taken)
+}
+
+#[inline]
+const fn min(a: u32, b: u32) -> u32 {
+    select(a < b, a, b)
+}
+
+#[inline]
+const fn select(condition: bool, if_true: u32, if_false: u32) -> u32 {
+    if condition { if_true } else { if_false }
+}

@@ -1,0 +1,87 @@
+//! The traits for generic code.
+
+use core::fmt::{Debug, Display};
+use core::hash::Hash;
+
+use crate::{Codec, EncodeError, Format, Policy};
+
+/// An integer that holds a code: `u8`, `u16` or `u32`.
+pub trait Bits: Copy + Default + Debug + Ord + Hash + Into<u32> + Send + Sync + Storage {}
+
+/// Seals [`Bits`].
+pub trait Storage: 'static {
+    /// The low bits of `code`.
+    fn truncate(code: u32) -> Self;
+}
+
+macro_rules! impl_bits {
+    ($($integer:ty),*) => {$(
+        impl Bits for $integer {}
+
+        impl Storage for $integer {
+            #[inline]
+            fn truncate(code: u32) -> Self {
+                code as Self
+            }
+        }
+    )*};
+}
+impl_bits!(u8, u16, u32);
+
+/// Seals [`Minifloat`].
+///
+/// # Safety
+///
+/// The type is `repr(transparent)` over its `Minifloat::Bits`, and every bit pattern is valid.
+#[expect(unsafe_code, reason = "slice casts rely on this promise")]
+pub unsafe trait Transparent {}
+
+/// A type declared by `minifloat!`. Only the macro can implement this.
+///
+/// Each item is also inherent to the type, where the functions are `const`.
+pub trait Minifloat:
+    Copy + Default + PartialOrd + Debug + Display + Into<f32> + Send + Sync + Transparent + 'static
+{
+    /// The smallest integer that holds a code.
+    type Bits: Bits;
+
+    /// What each code means.
+    const FORMAT: Format;
+    /// How [`from_f32`](Self::from_f32) rounds.
+    const POLICY: Policy;
+    /// The run-time codec of the same format and policy.
+    const CODEC: Codec = Codec::new(Self::FORMAT, Self::POLICY);
+    /// The largest finite value.
+    const MAX: Self;
+    /// The lowest finite value.
+    const MIN: Self;
+
+    /// The value with this code. Bits above the format's width are ignored.
+    fn from_bits(bits: Self::Bits) -> Self;
+
+    /// The code, right-aligned.
+    fn to_bits(self) -> Self::Bits;
+
+    /// Rounds `value` under the type's policy.
+    fn from_f32(value: f32) -> Self;
+
+    /// The exact value.
+    fn to_f32(self) -> f32;
+
+    /// Rounds `value` under another policy.
+    #[inline]
+    fn from_f32_with(value: f32, policy: Policy) -> Self {
+        from_code(Codec::new(Self::FORMAT, policy).encode(value))
+    }
+
+    /// Rounds `value`, but reports NaN and overflow instead of hiding them.
+    #[inline]
+    fn try_from_f32(value: f32) -> Result<Self, EncodeError> {
+        Self::CODEC.try_encode(value).map(from_code)
+    }
+}
+
+#[inline]
+pub(crate) fn from_code<T: Minifloat>(code: u32) -> T {
+    T::from_bits(T::Bits::truncate(code))
+}

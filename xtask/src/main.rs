@@ -1,0 +1,23 @@
+//! Tool set-up, CI, sweeps and benchmarks: `cargo xtask --help`.
+
+mod ci;
+
+use anyhow::Result;
+use clap::Parser;
+use xshell::Shell;
+
+/// picofloat's development tasks. Each installs the tools that it needs.
+#[derive(Parser)]
+enum Task {
+    /// Run every check that `cargo test` does not.
+    Ci,
+}
+
+fn main() -> Result<()> {
+    let task = Task::parse();
+    let sh = Shell::new()?;
+    sh.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
+    match task {
+        Task::Ci => ci::run(&sh),
+    }
+}
