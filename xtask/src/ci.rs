@@ -1,11 +1,55 @@
 //! The checks that CI runs beside `cargo test`.
 
-use anyhow::Result;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
-pub fn run(sh: &Shell) -> Result<()> {
-    cmd!(sh, "cargo fmt --all --check").run()?;
-    cmd!(sh, "cargo clippy --workspace --all-targets --all-features -- -D warnings").run()?;
-    cmd!(sh, "cargo doc --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings").run()?;
+use crate::tools;
+
+type Step = fn(&Shell) -> Result<()>;
+
+/// Cheapest first, so that a slip shows early.
+const STEPS: &[(&str, Step)] =
+    &[("fmt", fmt), ("python", python), ("no-std", no_std), ("clippy", clippy), ("doc", doc)];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The steps to run; all of them by default.
+    #[arg(value_parser = PossibleValuesParser::new(STEPS.iter().map(|step| step.0)))]
+    steps: Vec<String>,
+}
+
+pub fn run(sh: &Shell, Args { steps }: Args) -> Result<()> {
+    for (name, step) in STEPS {
+        if steps.is_empty() || steps.iter().any(|chosen| chosen == name) {
+            let start = Instant::now();
+            step(sh).with_context(|| format!("step `{name}` failed"))?;
+            eprintln!("== {name}: passed in {:.0} s", start.elapsed().as_secs_f64());
+        }
+    }
     Ok(())
+}
+
+fn fmt(sh: &Shell) -> Result<()> {
+    Ok(cmd!(sh, "cargo fmt --all --check").run()?)
+}
+
+fn python(sh: &Shell) -> Result<()> {
+    let python = tools::python(sh, "oracles", "oracles/requirements.txt")?;
+    cmd!(sh, "{python} -m ruff format --check --config oracles/pyproject.toml").run()?;
+    Ok(cmd!(sh, "{python} -m ruff check --config oracles/pyproject.toml").run()?)
+}
+
+fn no_std(sh: &Shell) -> Result<()> {
+    Ok(cmd!(sh, "cargo build -p picofloat --no-default-features").run()?)
+}
+
+fn clippy(sh: &Shell) -> Result<()> {
+    Ok(cmd!(sh, "cargo clippy --workspace --all-targets --all-features -- -D warnings").run()?)
+}
+
+fn doc(sh: &Shell) -> Result<()> {
+    Ok(cmd!(sh, "cargo doc --no-deps --all-features").env("RUSTDOCFLAGS", "-D warnings").run()?)
 }

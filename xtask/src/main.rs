@@ -1,6 +1,7 @@
 //! Tool set-up, CI, sweeps and benchmarks: `cargo xtask --help`.
 
 mod ci;
+mod tools;
 
 use anyhow::Result;
 use clap::Parser;
@@ -10,7 +11,7 @@ use xshell::Shell;
 #[derive(Parser)]
 enum Task {
     /// Run every check that `cargo test` does not.
-    Ci,
+    Ci(ci::Args),
 }
 
 fn main() -> Result<()> {
@@ -18,6 +19,6 @@ fn main() -> Result<()> {
     let sh = Shell::new()?;
     sh.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     match task {
-        Task::Ci => ci::run(&sh),
+        Task::Ci(args) => ci::run(&sh, args),
     }
 }

@@ -1,0 +1,82 @@
+//! Installs what the tasks need beyond Rust. Asking for a tool that is already there is cheap.
+
+use std::env;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use xshell::{Shell, cmd};
+
+/// Where tools and downloads live: outside the checkout, so that a fresh clone reuses them.
+pub fn cache_dir() -> Result<PathBuf> {
+    let base = match env::var_os("XDG_CACHE_HOME").filter(|dir| !dir.is_empty()) {
+        Some(dir) => dir.into(),
+        None => env::home_dir().context("set XDG_CACHE_HOME or HOME")?.join(".cache"),
+    };
+    let dir = base.join("picofloat");
+    fs::create_dir_all(&dir).with_context(|| format!("cannot create {}", dir.display()))?;
+    Ok(dir)
+}
+
+/// The interpreter of a virtual environment that holds the packages of a requirements file.
+pub fn python(sh: &Shell, name: &str, requirements: &str) -> Result<PathBuf> {
+    let env = install_once(sh, name, &sh.read_file(requirements)?, |env| {
+        cmd!(sh, "python3 -m venv {env}").run()?;
+        let pip = env.join("bin/pip");
+        Ok(cmd!(sh, "{pip} install --quiet --disable-pip-version-check -r {requirements}").run()?)
+    })?;
+    Ok(env.join("bin/python"))
+}
+
+/// The prefix of a conda-forge environment that holds these packages. Needs micromamba.
+#[allow(dead_code, reason = "no task needs a conda-forge package yet")]
+pub fn conda(sh: &Shell, name: &str, packages: &[&str]) -> Result<PathBuf> {
+    install_once(sh, name, &packages.join("\n"), |env| {
+        cmd!(sh, "micromamba create -qy -p {env} --override-channels -c conda-forge {packages...}")
+            .run()
+            .context("cannot install from conda-forge; is micromamba on the PATH?")
+    })
+}
+
+/// Installs those of these Debian packages that are missing.
+#[allow(dead_code, reason = "no task needs a Debian package yet")]
+pub fn debian(sh: &Shell, packages: &[&str]) -> Result<()> {
+    if !sh.path_exists("/etc/debian_version") {
+        eprintln!("This is not Debian: install your system's equal of {}.", packages.join(", "));
+        return Ok(());
+    }
+    let is_installed = |package: &str| {
+        let query = cmd!(sh, "dpkg-query --show --showformat='${db:Status-Status}' {package}");
+        query.ignore_stderr().read().is_ok_and(|status| status.starts_with("installed"))
+    };
+    let missing: Vec<_> = packages.iter().filter(|package| !is_installed(package)).collect();
+    if !missing.is_empty() {
+        let runner = if cmd!(sh, "id -u").read()? == "0" { "env" } else { "sudo" };
+        let apt = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];
+        cmd!(sh, "{runner} {apt...} update").run()?;
+        cmd!(sh, "{runner} {apt...} install --no-install-recommends {missing...}").run()?;
+    }
+    Ok(())
+}
+
+/// Fills the cache's folder `name` by calling `install`, unless it was last filled from the same
+/// `recipe`. The recipe is recorded last, so an interrupted installation starts again.
+pub fn install_once(
+    sh: &Shell,
+    name: &str,
+    recipe: &str,
+    install: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let cache = cache_dir()?;
+    let lock = File::create(cache.join(format!("{name}.lock")))?;
+    lock.lock()?;
+
+    let dir = cache.join(name);
+    let record = dir.join(".recipe");
+    if !sh.read_file(&record).is_ok_and(|recorded| recorded == recipe) {
+        sh.remove_path(&dir)?;
+        install(&dir)?;
+        sh.write_file(record, recipe)?;
+    }
+    Ok(dir)
+}
