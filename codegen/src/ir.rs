@@ -1,0 +1,167 @@
+//! The straight-line program: `u32` operations with no branch, which every target prints.
+
+mod builder;
+mod fold;
+mod lower;
+
+pub use builder::{Builder, Test, Value};
+pub use fold::Bounds;
+pub use lower::to_masks;
+
+/// A node's place in its function. A node uses only those before it.
+pub type Id = usize;
+
+/// Arithmetic wraps, comparison is unsigned, and a shift's count is below 32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Add,
+    Sub,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    /// A right shift that copies the top bit.
+    Sar,
+    Min,
+    Max,
+    /// A truth value, which only `Select` reads.
+    Less,
+}
+
+impl Op {
+    pub fn apply(self, a: u32, b: u32) -> u32 {
+        match self {
+            Self::Add => a.wrapping_add(b),
+            Self::Sub => a.wrapping_sub(b),
+            Self::And => a & b,
+            Self::Or => a | b,
+            Self::Xor => a ^ b,
+            Self::Shl => a << b,
+            Self::Shr => a >> b,
+            Self::Sar => (a.cast_signed() >> b).cast_unsigned(),
+            Self::Min => a.min(b),
+            Self::Max => a.max(b),
+            Self::Less => u32::from(a < b),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    Param(usize),
+    Const(u32),
+    Binary(Op, Id, Id),
+    Select { test: Id, if_true: Id, if_false: Id },
+    Lookup { table: usize, row: Option<Id>, column: Id },
+}
+
+impl Expr {
+    pub fn operands(self) -> impl Iterator<Item = Id> {
+        let operands = match self {
+            Self::Param(_) | Self::Const(_) => [None; 3],
+            Self::Binary(_, a, b) => [Some(a), Some(b), None],
+            Self::Select { test, if_true, if_false } => [test, if_true, if_false].map(Some),
+            Self::Lookup { row, column, .. } => [row, Some(column), None],
+        };
+        operands.into_iter().flatten()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub expr: Expr,
+    pub bounds: Bounds,
+    /// The variable that holds it in printed source.
+    pub label: Option<&'static str>,
+}
+
+/// How a value crosses a function's boundary or lies in a table. Inside, all is `u32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    U8,
+    U16,
+    U32,
+}
+
+impl Type {
+    /// The smallest type that holds `max`.
+    pub fn holding(max: u32) -> Self {
+        [Self::U8, Self::U16].into_iter().find(|ty| max <= ty.max()).unwrap_or(Self::U32)
+    }
+
+    pub fn bits(self) -> u32 {
+        match self {
+            Self::U8 => 8,
+            Self::U16 => 16,
+            Self::U32 => 32,
+        }
+    }
+
+    pub fn max(self) -> u32 {
+        u32::MAX >> (32 - self.bits())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// Row after row.
+    pub entries: Vec<u32>,
+    /// The length of a row, if it has rows.
+    pub columns: Option<usize>,
+    /// Whether its entries are the row numbers of another table.
+    pub holds_rows: bool,
+}
+
+impl Table {
+    pub fn max_entry(&self) -> u32 {
+        self.entries.iter().copied().max().unwrap_or(0)
+    }
+
+    pub fn entry_type(&self) -> Type {
+        Type::holding(self.max_entry())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Signature {
+    /// What follows the format's prefix.
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub params: Vec<(&'static str, Type)>,
+    pub returns: Type,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub signature: Signature,
+    pub tables: Vec<Table>,
+    /// Only nodes that the result needs. The result is the last.
+    pub nodes: Vec<Node>,
+}
+
+impl Function {
+    /// Runs the function as a target would.
+    pub fn run(&self, arguments: &[u32]) -> u32 {
+        let mut values: Vec<u32> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let value = match node.expr {
+                Expr::Param(index) => arguments[index],
+                Expr::Const(value) => value,
+                Expr::Binary(op, a, b) => op.apply(values[a], values[b]),
+                Expr::Select { test, if_true, if_false } => {
+                    values[if values[test] == 0 { if_false } else { if_true }]
+                }
+                Expr::Lookup { table, row, column } => {
+                    let Table { entries, columns, .. } = &self.tables[table];
+                    let start = row.map_or(0, |row| values[row] as usize) * columns.unwrap_or(0);
+                    entries[start + values[column] as usize]
+                }
+            };
+            values.push(value);
+        }
+        values[values.len() - 1] & self.signature.returns.max()
+    }
+}

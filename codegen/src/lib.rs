@@ -1,0 +1,52 @@
+//! Spec in, source text out: codecs for small floating-point formats in Rust, C, CUDA, HIP and WGSL.
+//!
+//! It works the same in a `build.rs` and at run time:
+//!
+//! ```
+//! use picofloat_codegen::{Generator, Target};
+//!
+//! let spec = "E4M3 < e:4, m:3, fn_nan >".parse()?;
+//! let shader = Generator::new(&spec)?.source(Target::Wgsl);
+//! assert!(shader.contains("fn e4m3_encode(bits: u32) -> u32"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![cfg_attr(not(feature = "generator"), allow(dead_code))]
+
+mod backend;
+#[cfg(feature = "generator")]
+mod generator;
+mod ir;
+mod print;
+mod program;
+mod spec;
+#[cfg(feature = "generator")]
+mod target;
+mod template;
+
+#[cfg(feature = "generator")]
+pub use generator::Generator;
+pub use minifloat_tables::{Format, GoldenTable, Mismatch, Policy, Row};
+pub use spec::{Predefined, Spec, SpecError};
+#[cfg(feature = "generator")]
+pub use target::Target;
+
+/// What `minifloat!` needs. Not part of the public API.
+#[doc(hidden)]
+pub mod for_macro {
+    use crate::backend::rust::RUST;
+    use crate::program::Program;
+    use crate::spec::MAX_TABLE_BITS;
+    pub use crate::spec::parse_declaration;
+    use crate::{GoldenTable, Mismatch, Spec};
+
+    /// The `rust` target's text. A wide format's golden table would slow every build, so only
+    /// narrow ones are checked.
+    pub fn rust_source(spec: &Spec) -> Result<String, Mismatch> {
+        let program = Program::new(spec, RUST.lowering);
+        if spec.format().bits() <= MAX_TABLE_BITS {
+            program.check(&GoldenTable::new(spec.format(), spec.policy()))?;
+        }
+        Ok(RUST.source(spec, &program))
+    }
+}

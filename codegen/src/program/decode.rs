@@ -1,0 +1,57 @@
+//! The compact decoder: the encoder's steps backward, with nothing to round.
+
+use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, QUIET_NAN};
+use minifloat_tables::{Format, Specials};
+
+use super::binades::{Placement, lower, raise};
+use super::code_type;
+use crate::ir::{Builder, Function, Signature, Type, Value};
+
+pub fn function(format: Format) -> Function {
+    let signature = Signature {
+        name: "decode",
+        doc: "The f32 bits of a code. Bits above the format's width are ignored.",
+        params: vec![("code", code_type(format))],
+        returns: Type::U32,
+    };
+    Builder::function(signature, |_, params| decode(format, params[0]))
+}
+
+pub fn decode(format: Format, code: Value<'_>) -> Value<'_> {
+    let magnitude = (code & format.magnitude_mask()).named("magnitude");
+    let finite = finite(format, magnitude).named("finite");
+
+    let max = format.max_code();
+    let special = match format.specials() {
+        Specials::Ieee => {
+            let payload = magnitude << (MANTISSA_BITS - format.mantissa_bits());
+            payload | magnitude.is_above(max + 1).named("is_nan").select(QUIET_NAN, INFINITY)
+        }
+        Specials::P3109 => magnitude.is_above(max + 1).named("is_nan").select(QUIET_NAN, INFINITY),
+        _ => (magnitude & 0) + QUIET_NAN,
+    };
+    let bits = magnitude.is_above(max).named("is_special").select(special, finite).named("bits");
+    if !format.is_signed() {
+        return bits;
+    }
+
+    let signed = bits | code >> (format.bits() - 1) << 31;
+    if format.has_negative_zero() {
+        return signed;
+    }
+    let is_nan = (code & format.code_mask() ^ format.sign_mask()).is_zero().named("is_nan");
+    is_nan.select(QUIET_NAN, signed.named("bits"))
+}
+
+fn finite(format: Format, magnitude: Value<'_>) -> Value<'_> {
+    let Placement { lift, min_field } = Placement::of(format);
+    let m = format.mantissa_bits();
+    let lifted = if format.has_zero() {
+        raise(magnitude, m, min_field - 1)
+    } else {
+        magnitude + (min_field << m)
+    };
+    let field = (lifted.named("lifted") >> m).max(1).named("field");
+    let (significand, shift) = lower(lifted, field, m, lift);
+    significand << (MANTISSA_BITS - m) >> shift
+}

@@ -1,0 +1,121 @@
+//! A parsed spec: a name, a format, a policy, and how to implement them.
+
+mod error;
+mod lexer;
+mod options;
+mod parser;
+mod predefined;
+
+use std::fmt;
+use std::str::FromStr;
+
+use minifloat_tables::{Format, Policy, Specials};
+
+pub use error::SpecError;
+pub use predefined::Predefined;
+
+/// The widest format that can have a lookup table.
+pub(crate) const MAX_TABLE_BITS: u32 = 8;
+
+/// A format under a policy, with a name.
+///
+/// It parses from the text that `minifloat!` takes, or from a predefined name in any letter case.
+/// It displays with every option that affects bits spelled out.
+///
+/// ```
+/// let spec: picofloat_codegen::Spec = "e4m3".parse()?;
+/// assert_eq!(spec.to_string(), "E4M3 < e:4, m:3, bias:7, fn_nan, saturate, round: nearest_even >");
+/// # Ok::<(), picofloat_codegen::SpecError>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Spec {
+    name: String,
+    format: Format,
+    policy: Policy,
+    pub(crate) encoder: Method,
+    pub(crate) decoder: Method,
+}
+
+/// How a CPU converts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    Compact,
+    Table,
+}
+
+impl Method {
+    const ALL: &[Self] = &[Self::Compact, Self::Table];
+
+    fn keyword(self) -> &'static str {
+        match self {
+            Self::Compact => "compact",
+            Self::Table => "table",
+        }
+    }
+
+    fn default_decoder(format: Format) -> Self {
+        if format.bits() <= MAX_TABLE_BITS { Self::Table } else { Self::Compact }
+    }
+}
+
+impl Spec {
+    /// The type's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The name in lower case, which starts every generated name.
+    pub fn prefix(&self) -> String {
+        self.name.to_ascii_lowercase()
+    }
+
+    /// What each code means.
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// How values are rounded.
+    pub fn policy(&self) -> Policy {
+        self.policy
+    }
+
+    /// The spec with the options that shape the source too, so that it remakes the same file.
+    pub(crate) fn with_source_options(&self) -> String {
+        let mut options = self.bit_options();
+        if self.encoder != Method::Compact {
+            options += &format!(", encoder: {}", self.encoder.keyword());
+        }
+        if self.decoder != Method::default_decoder(self.format) {
+            options += &format!(", decoder: {}", self.decoder.keyword());
+        }
+        format!("{} < {options} >", self.name)
+    }
+
+    fn bit_options(&self) -> String {
+        let Self { format, policy, .. } = self;
+        let mut options = format!("{format}, {}, round: {}", policy.overflow(), policy.rounding());
+        if format.specials() == Specials::Finite {
+            options += &format!(", nan_to: {}", policy.nan_to());
+        }
+        options
+    }
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} < {} >", self.name, self.bit_options())
+    }
+}
+
+impl FromStr for Spec {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        parser::parse(text, parser::BareName::Allowed)
+    }
+}
+
+/// Parses one declaration of `minifloat!`, where a name alone declares nothing.
+pub fn parse_declaration(text: &str) -> Result<Spec, SpecError> {
+    parser::parse(text, parser::BareName::Refused)
+}

@@ -1,0 +1,162 @@
+//! The syntax of `< option, option: value, ... >`. What the options mean together is the parser's.
+
+use minifloat_tables::{NanTo, Overflow, Rounding, Specials};
+
+use super::error::one_of;
+use super::lexer::{Lexer, Token};
+use super::{Method, SpecError};
+
+/// An option's value, and the token to blame for it.
+#[derive(Clone, Copy)]
+pub struct Given<'a, T> {
+    pub value: T,
+    pub token: Token<'a>,
+    pub key: Token<'a>,
+}
+
+#[derive(Default)]
+pub struct Options<'a> {
+    pub exponent_bits: Option<Given<'a, u32>>,
+    pub mantissa_bits: Option<Given<'a, u32>>,
+    pub bias: Option<Given<'a, i32>>,
+    pub unsigned: Option<Given<'a, ()>>,
+    pub specials: Option<Given<'a, Specials>>,
+    pub no_zero: Option<Given<'a, ()>>,
+    pub rounding: Option<Given<'a, Rounding>>,
+    pub overflow: Option<Given<'a, Overflow>>,
+    pub nan_to: Option<Given<'a, NanTo>>,
+    pub encoder: Option<Given<'a, Method>>,
+    pub decoder: Option<Given<'a, Method>>,
+}
+
+const ALL_OPTIONS: &str = "a format takes `e:`, `m:`, `bias:`, `unsigned`, `ieee`, `fn_nan`, \
+    `fnuz`, `finite`, `p3109` and `no_zero`; a policy takes `round:`, `saturate`, `no_saturate`, \
+    `saturate_finite`, `nan_to:`, `encoder:` and `decoder:`";
+
+impl<'a> Options<'a> {
+    /// Reads from `<` to `>`.
+    pub fn parse(lexer: &mut Lexer<'a>) -> Result<Self, SpecError> {
+        let open = lexer.take();
+        if open.text != "<" {
+            return Err(open.error(format!(
+                "expected `<` after the name, found {open}; a spec looks like `Name < e:4, m:3 >`"
+            )));
+        }
+        let mut options = Self::default();
+        while !lexer.skip(">") {
+            options.parse_one(lexer)?;
+            let next = lexer.peek();
+            if !lexer.skip(",") && !matches!(next.text, ">" | "" | ";") {
+                return Err(next.error(format!("expected `,` or `>`, found {next}")));
+            }
+        }
+        Ok(options)
+    }
+
+    fn parse_one(&mut self, lexer: &mut Lexer<'a>) -> Result<(), SpecError> {
+        let key = lexer.take();
+        let mut option = Reader { key, lexer };
+        match key.text {
+            "e" => set(&mut self.exponent_bits, option.number("1 to 8")?),
+            "m" => set(&mut self.mantissa_bits, option.number("0 to 18")?),
+            "bias" => set(&mut self.bias, option.number("a small whole number")?),
+            "unsigned" => set(&mut self.unsigned, option.flag(())?),
+            "no_zero" => set(&mut self.no_zero, option.flag(())?),
+            "round" => set(&mut self.rounding, option.choice(Rounding::ALL, Rounding::keyword)?),
+            "nan_to" => set(&mut self.nan_to, option.choice(NanTo::ALL, NanTo::keyword)?),
+            "encoder" => set(&mut self.encoder, option.choice(Method::ALL, Method::keyword)?),
+            "decoder" => set(&mut self.decoder, option.choice(Method::ALL, Method::keyword)?),
+            "" | ";" => Err(key.error("the options are not closed; end them with `>`")),
+            word => {
+                if let Some(specials) = find(word, Specials::ALL, Specials::keyword) {
+                    set(&mut self.specials, option.flag(specials)?)
+                } else if let Some(overflow) = find(word, Overflow::ALL, Overflow::keyword) {
+                    set(&mut self.overflow, option.flag(overflow)?)
+                } else {
+                    Err(key.error(format!("{key} is not an option; {ALL_OPTIONS}")))
+                }
+            }
+        }
+    }
+
+    /// The first option that only a format of one's own can have.
+    pub fn first_layout_option(&self) -> Option<Token<'a>> {
+        let keys = [
+            self.bias.map(|given| given.key),
+            self.unsigned.map(|given| given.key),
+            self.specials.map(|given| given.key),
+            self.no_zero.map(|given| given.key),
+        ];
+        keys.into_iter().flatten().min_by_key(|key| key.start)
+    }
+}
+
+fn set<'a, T>(slot: &mut Option<Given<'a, T>>, given: Given<'a, T>) -> Result<(), SpecError> {
+    let key = given.key;
+    match slot.replace(given) {
+        None => Ok(()),
+        Some(first) if first.key.text == key.text => {
+            Err(key.error(format!("{key} is given twice; keep one")))
+        }
+        Some(first) => Err(key.error(format!("{key} conflicts with {}; keep one", first.key))),
+    }
+}
+
+fn find<T: Copy>(word: &str, all: &[T], keyword: fn(T) -> &'static str) -> Option<T> {
+    all.iter().copied().find(|&choice| keyword(choice) == word)
+}
+
+/// Reads what follows one option's key.
+struct Reader<'l, 'a> {
+    key: Token<'a>,
+    lexer: &'l mut Lexer<'a>,
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn flag<T>(&mut self, value: T) -> Result<Given<'a, T>, SpecError> {
+        let (key, next) = (self.key, self.lexer.peek());
+        if matches!(next.text, ":" | "=") {
+            return Err(next.error(format!("{key} takes no value; write it alone")));
+        }
+        Ok(Given { value, token: key, key })
+    }
+
+    fn choice<T: Copy>(
+        &mut self,
+        all: &[T],
+        keyword: fn(T) -> &'static str,
+    ) -> Result<Given<'a, T>, SpecError> {
+        let key = self.key;
+        let expected = || one_of(all.iter().copied().map(keyword));
+        let token = self.value(expected)?;
+        match find(token.text, all, keyword) {
+            Some(value) => Ok(Given { value, token, key }),
+            None => Err(token.error(format!("{key} takes {}, not {token}", expected()))),
+        }
+    }
+
+    fn number<T: TryFrom<i32>>(&mut self, range: &str) -> Result<Given<'a, T>, SpecError> {
+        let key = self.key;
+        let first = self.value(|| range.to_owned())?;
+        if matches!(first.text, "\u{2212}" | "\u{2013}" | "\u{2014}") {
+            return Err(first.error(format!("{first} only looks like a minus; type the ASCII `-`")));
+        }
+        let (sign, token) = if first.text == "-" { (-1, self.lexer.take()) } else { (1, first) };
+        if token.text.is_empty() || !token.text.bytes().all(|byte| byte.is_ascii_digit()) {
+            return Err(token.error(format!("{key} takes plain decimal digits, not {token}")));
+        }
+        match token.text.parse::<i32>().ok().and_then(|value| T::try_from(sign * value).ok()) {
+            Some(value) => Ok(Given { value, token, key }),
+            None => Err(token.error(format!("{key} must be {range}"))),
+        }
+    }
+
+    fn value(&mut self, expected: impl Fn() -> String) -> Result<Token<'a>, SpecError> {
+        let (key, colon) = (self.key, self.lexer.take());
+        if colon.text != ":" {
+            let fault = if colon.text == "=" { colon } else { key };
+            return Err(fault.error(format!("{key} needs a `:` and then {}", expected())));
+        }
+        Ok(self.lexer.take())
+    }
+}

@@ -1,0 +1,151 @@
+//! The one spec parser: turns a name and its options into a [`Spec`], or blames one token.
+
+use minifloat_tables::{Format, FormatError, NanTo, Policy, Specials};
+
+use super::error::one_of;
+use super::lexer::{Lexer, Token};
+use super::options::{Given, Options};
+use super::{MAX_TABLE_BITS, Method, Predefined, Spec, SpecError};
+
+const MAX_NAME_LENGTH: usize = 64;
+
+#[derive(PartialEq)]
+pub enum BareName {
+    Allowed,
+    Refused,
+}
+
+pub fn parse(text: &str, bare_name: BareName) -> Result<Spec, SpecError> {
+    let mut lexer = Lexer::new(text);
+    // A line pasted from the macro keeps its `pub` and its `;`.
+    lexer.skip("pub");
+    let name = check_name(lexer.take())?;
+    let is_bare = bare_name == BareName::Allowed && lexer.peek().text.is_empty();
+    let options = if is_bare { Options::default() } else { Options::parse(&mut lexer)? };
+    lexer.skip(";");
+    let extra = lexer.take();
+    if !extra.text.is_empty() {
+        return Err(extra.error(format!(
+            "unexpected {extra} after `>`; give one spec, or in `minifloat!` end each with `;`"
+        )));
+    }
+    resolve(name, &options)
+}
+
+fn check_name(name: Token<'_>) -> Result<Token<'_>, SpecError> {
+    let starts_with_letter = name.text.starts_with(|c: char| c.is_ascii_alphabetic());
+    if !name.is_word() {
+        Err(name.error(format!(
+            "expected a name, found {name}; a spec looks like `Name < e:4, m:3 >`"
+        )))
+    } else if !starts_with_letter || !name.text.is_ascii() || name.text.len() > MAX_NAME_LENGTH {
+        Err(name.error(format!(
+            "{name} cannot name a format in every language; start with a letter, and use at most \
+             {MAX_NAME_LENGTH} ASCII letters, digits and `_`"
+        )))
+    } else {
+        Ok(name)
+    }
+}
+
+fn resolve(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError> {
+    let base = match (options.exponent_bits, options.mantissa_bits) {
+        (Some(e), Some(m)) => {
+            let format = format(e, m, options)?;
+            Spec {
+                name: name.text.to_owned(),
+                format,
+                policy: Policy::default_for(format),
+                encoder: Method::Compact,
+                decoder: Method::default_decoder(format),
+            }
+        }
+        (Some(e), None) => {
+            return Err(e.key.error("`m` is missing; give the mantissa's bits too, as in `m:3`"));
+        }
+        (None, Some(m)) => {
+            return Err(m.key.error("`e` is missing; give the exponent's bits too, as in `e:4`"));
+        }
+        (None, None) => predefined(name, options)?,
+    };
+    Ok(Spec {
+        policy: policy(&base, options)?,
+        encoder: method(options.encoder, base.format)?.unwrap_or(base.encoder),
+        decoder: method(options.decoder, base.format)?.unwrap_or(base.decoder),
+        ..base
+    })
+}
+
+fn predefined(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError> {
+    if let Some(option) = options.first_layout_option() {
+        return Err(option.error(format!(
+            "{option} describes a format of your own, so give `e` and `m` too"
+        )));
+    }
+    let Some(found) = Predefined::find(name.text) else {
+        return Err(name.error(format!(
+            "{name} is not a predefined format; give its widths, as in `Name < e:4, m:3 >`, \
+             or use {}",
+            one_of(Predefined::ALL.iter().map(|format| format.name))
+        )));
+    };
+    format!("{} {}", found.name, found.options).parse()
+}
+
+fn format(e: Given<'_, u32>, m: Given<'_, u32>, options: &Options<'_>) -> Result<Format, SpecError> {
+    let mut builder = Format::builder(e.value, m.value);
+    if let Some(bias) = options.bias {
+        builder = builder.bias(bias.value);
+    }
+    if let Some(specials) = options.specials {
+        builder = builder.specials(specials.value);
+    }
+    if options.unsigned.is_some() {
+        builder = builder.unsigned();
+    }
+    if options.no_zero.is_some() {
+        builder = builder.no_zero();
+    }
+    builder.build().map_err(|error| {
+        let culprit = match error {
+            FormatError::Width { .. } | FormatError::IeeeWithoutMantissa => Some(m.token),
+            FormatError::UnsignedFnuz => options.specials.map(|given| given.token),
+            FormatError::NoZeroConflict => options.no_zero.map(|given| given.token),
+            FormatError::Bias { .. } => options.bias.map(|given| given.token),
+            _ => None,
+        };
+        culprit.unwrap_or(e.token).error(error)
+    })
+}
+
+fn policy(base: &Spec, options: &Options<'_>) -> Result<Policy, SpecError> {
+    let Spec { format, mut policy, .. } = *base;
+    if let Some(rounding) = options.rounding {
+        policy = policy.with_rounding(rounding.value);
+    }
+    if let Some(overflow) = options.overflow {
+        policy = policy.with_overflow(overflow.value);
+    }
+    if let Some(Given { value, token, key }) = options.nan_to {
+        if format.specials() != Specials::Finite {
+            return Err(key.error("this format has a NaN of its own; `nan_to` is only for `finite`"));
+        }
+        if value == NanTo::Zero && !format.has_zero() {
+            return Err(token.error("a `no_zero` format has no zero for NaN; use `nan_to: max`"));
+        }
+        policy = policy.with_nan_to(value);
+    }
+    Ok(policy)
+}
+
+fn method(given: Option<Given<'_, Method>>, format: Format) -> Result<Option<Method>, SpecError> {
+    match given {
+        Some(Given { value: Method::Table, token, .. }) if format.bits() > MAX_TABLE_BITS => {
+            Err(token.error(format!(
+                "tables stop at {MAX_TABLE_BITS} bits, and this format has {}; use `compact`",
+                format.bits()
+            )))
+        }
+        _ => Ok(given.map(|given| given.value)),
+    }
+}
