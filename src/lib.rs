@@ -6,7 +6,10 @@
 extern crate std;
 
 mod codec;
+mod declare;
 mod error;
+mod order;
+mod predefined;
 mod traits;
 
 pub use codec::Codec;
@@ -14,4 +17,15 @@ pub use error::EncodeError;
 pub use minifloat_tables::{
     Format, FormatBuilder, FormatError, NanTo, Overflow, Policy, Rounding, Specials,
 };
+pub use predefined::*;
 pub use traits::{Bits, Minifloat};
+
+/// What `minifloat!` expands to. Not part of the public API.
+#[doc(hidden)]
+pub mod __private {
+    pub use picofloat_macros::declare;
+
+    pub use crate::declare::legal;
+    pub use crate::order::{compare, is_sign_negative, min_code};
+    pub use crate::traits::Transparent;
+}

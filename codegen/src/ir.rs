@@ -162,6 +162,6 @@ impl Function {
             };
             values.push(value);
         }
-        values[values.len() - 1] & self.signature.returns.max()
+        values[values.len() - 1]
     }
 }

@@ -105,7 +105,8 @@ fn expression(language: &dyn Language, function: &Function, codes: &[Code], expr
             language.select(&codes[test], &codes[if_true], &codes[if_false])
         }
         Expr::Lookup { table, row, column } => {
-            let indices: Vec<&Code> = row.into_iter().chain([column]).map(|id| &codes[id]).collect();
+            let indices: Vec<&Code> =
+                row.into_iter().chain([column]).map(|id| &codes[id]).collect();
             language.lookup(&function.tables[table], &indices)
         }
     }
@@ -140,7 +141,11 @@ pub fn symbol(op: Op) -> &'static str {
 }
 
 /// The lines between a table's outer brackets. Each row goes between `open` and `close`.
-pub fn table_lines(table: &Table, [open, close]: [char; 2], entry: impl Fn(u32) -> String) -> String {
+pub fn table_lines(
+    table: &Table,
+    [open, close]: [char; 2],
+    entry: impl Fn(u32) -> String,
+) -> String {
     let spell = |entries: &[u32]| entries.iter().map(|&value| entry(value)).collect::<Vec<_>>();
     let Some(columns) = table.columns else {
         return wrap(&spell(&table.entries), INDENT);

@@ -2,9 +2,9 @@
 
 use super::{Backend, Placeholders};
 use crate::Spec;
-use crate::program::{Lowering, Program, code_type};
-use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
 use crate::ir::{Function, Op, Table, Type};
+use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
+use crate::program::{Lowering, Program, code_type};
 
 pub const C: Backend = Backend {
     name: "c",
@@ -119,7 +119,11 @@ impl Language for Dialect {
     fn lookup(&self, table: &Table, indices: &[&Code]) -> Code {
         let indices: String = indices.iter().map(|index| format!("[{}]", index.text)).collect();
         let entry = format!("{}_{}{indices}", self.prefix, table.name);
-        if table.entry_type() == Type::U32 { Code::atom(entry) } else { self.cast(Type::U32, &entry) }
+        if table.entry_type() == Type::U32 {
+            Code::atom(entry)
+        } else {
+            self.cast(Type::U32, &entry)
+        }
     }
 
     fn variable(&self, name: &str, is_test: bool, value: &Code) -> String {
@@ -130,7 +134,8 @@ impl Language for Dialect {
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
         let signature = &function.signature;
         let tables: String = function.tables.iter().map(|table| self.table(table)).collect();
-        let params = signature.params.iter().map(|&(name, ty)| format!("{} {name}", self.type_name(ty)));
+        let params =
+            signature.params.iter().map(|&(name, ty)| format!("{} {name}", self.type_name(ty)));
         let result = match signature.returns {
             Type::U32 => result.text.clone(),
             narrow => self.cast(narrow, &result.nested()).text,

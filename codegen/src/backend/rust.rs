@@ -2,9 +2,9 @@
 
 use super::{Backend, Placeholders};
 use crate::Spec;
-use crate::program::{Lowering, Program, code_type};
-use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines, wrap};
 use crate::ir::{Function, Op, Table, Type};
+use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines, wrap};
+use crate::program::{Lowering, Program, code_type};
 
 /// The user's lints are for the user's code, and few programs call every function.
 const ALLOW: &str = "#[allow(dead_code, clippy::pedantic)]";
@@ -55,7 +55,9 @@ impl Rust {
             table_lines(table, ['[', ']'], hex_entry(table))
         };
         let ty = match table.columns {
-            Some(columns) => format!("[[{entry_type}; {columns}]; {}]", table.entries.len() / columns),
+            Some(columns) => {
+                format!("[[{entry_type}; {columns}]; {}]", table.entries.len() / columns)
+            }
             None => format!("[{entry_type}; {}]", table.entries.len()),
         };
         let (doc, name) = (table.doc, self.table_name(table));
@@ -98,7 +100,10 @@ impl Language for Rust {
     }
 
     fn select(&self, test: &Code, if_true: &Code, if_false: &Code) -> Code {
-        Code::compound(format!("if {} {{ {} }} else {{ {} }}", test.text, if_true.text, if_false.text))
+        Code::compound(format!(
+            "if {} {{ {} }} else {{ {} }}",
+            test.text, if_true.text, if_false.text
+        ))
     }
 
     fn lookup(&self, table: &Table, indices: &[&Code]) -> Code {
@@ -117,7 +122,8 @@ impl Language for Rust {
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
         let signature = &function.signature;
         let tables: String = function.tables.iter().map(|table| self.table(table)).collect();
-        let params = signature.params.iter().map(|&(name, ty)| format!("{name}: {}", type_name(ty)));
+        let params =
+            signature.params.iter().map(|&(name, ty)| format!("{name}: {}", type_name(ty)));
         let returns = type_name(signature.returns);
         let result = match signature.returns {
             Type::U32 => result.text.clone(),

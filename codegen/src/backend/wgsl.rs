@@ -2,9 +2,9 @@
 
 use super::{Backend, Placeholders};
 use crate::Spec;
-use crate::program::{Lowering, Program, code_type};
-use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
 use crate::ir::{Function, Op, Table, Type};
+use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
+use crate::program::{Lowering, Program, code_type};
 
 pub const WGSL: Backend = Backend {
     name: "wgsl",

@@ -19,8 +19,9 @@ impl Builder {
     ) -> Function {
         let builder = Self::default();
         let params = signature.params.iter().enumerate();
-        let params: Vec<Value<'_>> =
-            params.map(|(index, (_, ty))| builder.push(Expr::Param(index)).at_most(ty.max())).collect();
+        let params: Vec<Value<'_>> = params
+            .map(|(index, (_, ty))| builder.push(Expr::Param(index)).at_most(ty.max()))
+            .collect();
         let result = body(&builder, &params).id;
         let nodes = needed_by(result, builder.nodes.into_inner());
         Function { signature, tables: builder.tables.into_inner(), nodes }
@@ -41,8 +42,8 @@ impl Builder {
         let mut nodes = self.nodes.borrow_mut();
         let bounds = Bounds::of(expr, &nodes, &self.tables.borrow());
         let expr = bounds.constant().map_or(expr, Expr::Const);
-        let existing =
-            fold::identity(expr, &nodes).or_else(|| nodes.iter().position(|node| node.expr == expr));
+        let existing = fold::identity(expr, &nodes)
+            .or_else(|| nodes.iter().position(|node| node.expr == expr));
         let id = existing.unwrap_or_else(|| {
             nodes.push(Node { expr, bounds, label: None });
             nodes.len() - 1

@@ -49,7 +49,11 @@ impl Bounds {
             Op::Less => ((a_high < b_low).into(), (a_low < b_high).into()),
         };
         // Wrapping keeps the order if both ends wrap alike.
-        if low >> 32 == high >> 32 { Self { low: low as u32, high: high as u32 } } else { Self::ANY }
+        if low >> 32 == high >> 32 {
+            Self { low: low as u32, high: high as u32 }
+        } else {
+            Self::ANY
+        }
     }
 }
 

@@ -16,7 +16,8 @@ pub fn to_masks(function: &Function) -> Function {
     Builder::function(function.signature.clone(), |builder, params| {
         let mut lowered: Vec<Value<'_>> = Vec::new();
         for node in &function.nodes {
-            let operand = |id: usize| Operand { value: lowered[id], bounds: function.nodes[id].bounds };
+            let operand =
+                |id: usize| Operand { value: lowered[id], bounds: function.nodes[id].bounds };
             let value = match node.expr {
                 Expr::Param(index) => params[index],
                 Expr::Const(value) => builder.constant(value),

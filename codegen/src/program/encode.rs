@@ -74,7 +74,9 @@ impl<'b> Encoder<'b> {
             Rounding::NearestAway => position + (step >> 1),
             Rounding::Up => position + below_step(false),
             Rounding::Down => position + below_step(true),
-            Rounding::Odd => return (position >> shift | (position + (step - 1)) >> shift & 1).named("rounded"),
+            Rounding::Odd => {
+                return (position >> shift | (position + (step - 1)) >> shift & 1).named("rounded");
+            }
             _ => position,
         };
         (biased >> shift).named("rounded")
@@ -90,7 +92,8 @@ impl<'b> Encoder<'b> {
             // Field 0 can pass for a normal binade if all of that would round to zero anyway.
             let is_nearest = matches!(self.rounding, Rounding::NearestEven | Rounding::NearestAway);
             let vanishes = is_nearest || self.rounding == Rounding::TowardZero;
-            let field = if vanishes && min_field > m + 1 { field } else { field.max(1).named("field") };
+            let field =
+                if vanishes && min_field > m + 1 { field } else { field.max(1).named("field") };
             lower(lifted, field, MANTISSA_BITS, min_field - 1)
         } else {
             let smallest = min_field << MANTISSA_BITS;

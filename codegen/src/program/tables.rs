@@ -29,7 +29,8 @@ pub fn encoder(format: Format, compact: &Function) -> Function {
     let fields = 256 + lift;
     let rows_of = |sign: u32| -> Vec<Vec<u32>> {
         let code = |lifted| compact.run(&[sign | unlift(lifted, lift)]);
-        let row = |field: u32| (0..1 << column_bits).map(move |c| field << MANTISSA_BITS | c << dropped);
+        let row =
+            |field: u32| (0..1 << column_bits).map(move |c| field << MANTISSA_BITS | c << dropped);
         (0..fields).map(|field| row(field).map(code).collect()).collect()
     };
     let (mut rows, negative) = (rows_of(0), rows_of(SIGN));
@@ -42,7 +43,8 @@ pub fn encoder(format: Format, compact: &Function) -> Function {
 
     Builder::function(compact.signature.clone(), |builder, params| {
         let bits = params[0];
-        let lifted = if lift == 0 { bits } else { raise(bits & !SIGN, MANTISSA_BITS, lift).named("lifted") };
+        let lifted =
+            if lift == 0 { bits } else { raise(bits & !SIGN, MANTISSA_BITS, lift).named("lifted") };
         let field = lifted >> MANTISSA_BITS;
         let index = match (is_mirrored, lift) {
             (true, 0) => field & 0xFF,
@@ -54,7 +56,11 @@ pub fn encoder(format: Format, compact: &Function) -> Function {
         let sticky = ((lifted & low_bits) + low_bits).named("sticky");
         let column = ((lifted | sticky) >> dropped & ((1 << column_bits) - 1)).named("column");
         let code = builder.lookup(code_table, Some(row), column);
-        if is_mirrored && format.is_signed() { code | bits >> 31 << (format.bits() - 1) } else { code }
+        if is_mirrored && format.is_signed() {
+            code | bits >> 31 << (format.bits() - 1)
+        } else {
+            code
+        }
     })
 }
 

@@ -35,9 +35,8 @@ pub fn parse(text: &str, bare_name: BareName) -> Result<Spec, SpecError> {
 fn check_name(name: Token<'_>) -> Result<Token<'_>, SpecError> {
     let starts_with_letter = name.text.starts_with(|c: char| c.is_ascii_alphabetic());
     if !name.is_word() {
-        Err(name.error(format!(
-            "expected a name, found {name}; a spec looks like `Name < e:4, m:3 >`"
-        )))
+        Err(name
+            .error(format!("expected a name, found {name}; a spec looks like `Name < e:4, m:3 >`")))
     } else if !starts_with_letter || !name.text.is_ascii() || name.text.len() > MAX_NAME_LENGTH {
         Err(name.error(format!(
             "{name} cannot name a format in every language; start with a letter, and use at most \
@@ -78,9 +77,8 @@ fn resolve(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError> {
 
 fn predefined(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError> {
     if let Some(option) = options.first_layout_option() {
-        return Err(option.error(format!(
-            "{option} describes a format of your own, so give `e` and `m` too"
-        )));
+        return Err(option
+            .error(format!("{option} describes a format of your own, so give `e` and `m` too")));
     }
     let Some(found) = Predefined::find(name.text) else {
         return Err(name.error(format!(
@@ -92,7 +90,11 @@ fn predefined(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError>
     format!("{} {}", found.name, found.options).parse()
 }
 
-fn format(e: Given<'_, u32>, m: Given<'_, u32>, options: &Options<'_>) -> Result<Format, SpecError> {
+fn format(
+    e: Given<'_, u32>,
+    m: Given<'_, u32>,
+    options: &Options<'_>,
+) -> Result<Format, SpecError> {
     let mut builder = Format::builder(e.value, m.value);
     if let Some(bias) = options.bias {
         builder = builder.bias(bias.value);
@@ -128,7 +130,9 @@ fn policy(base: &Spec, options: &Options<'_>) -> Result<Policy, SpecError> {
     }
     if let Some(Given { value, token, key }) = options.nan_to {
         if format.specials() != Specials::Finite {
-            return Err(key.error("this format has a NaN of its own; `nan_to` is only for `finite`"));
+            return Err(
+                key.error("this format has a NaN of its own; `nan_to` is only for `finite`")
+            );
         }
         if value == NanTo::Zero && !format.has_zero() {
             return Err(token.error("a `no_zero` format has no zero for NaN; use `nan_to: max`"));

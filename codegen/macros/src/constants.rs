@@ -1,0 +1,36 @@
+//! The constants that only some formats have.
+
+use minifloat_tables::{Format, Policy, reference};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+pub fn optional(format: Format) -> TokenStream {
+    let value = |code| f32::from_bits(reference::decode(format, code));
+    let exact = |wanted: f32| {
+        let code = reference::encode(format, Policy::default_for(format), wanted.to_bits());
+        (value(code).to_bits() == wanted.to_bits()).then_some(code)
+    };
+    let one = exact(1.0);
+    let epsilon =
+        one.filter(|&one| one < format.max_code()).and_then(|one| exact(value(one + 1) - 1.0));
+    let subnormal = (format.min_normal_code() > 1).then_some(1);
+    let constants = [
+        ("ZERO", "0.", exact(0.0)),
+        ("NEG_ZERO", "-0.", exact(-0.0)),
+        ("ONE", "1.", one),
+        ("NEG_ONE", "-1.", exact(-1.0)),
+        ("EPSILON", "The step from 1 to the next value.", epsilon),
+        ("MIN_POSITIVE_SUBNORMAL", "The smallest positive value.", subnormal),
+        ("INFINITY", "+infinity.", exact(f32::INFINITY)),
+        ("NEG_INFINITY", "-infinity.", exact(f32::NEG_INFINITY)),
+        ("NAN", "Not a number.", format.nan_code()),
+    ];
+    let items = constants.into_iter().filter_map(|(name, doc, code)| {
+        let (name, code) = (format_ident!("{name}"), code?);
+        Some(quote! {
+            #[doc = #doc]
+            pub const #name: Self = Self(#code as _);
+        })
+    });
+    items.collect()
+}

@@ -1,0 +1,79 @@
+//! The items of one declaration: a newtype, its generated codec, and a call that pastes the rest.
+
+use minifloat_tables::{Format, Policy};
+use picofloat_codegen::{Spec, for_macro};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::{format_ident, quote};
+
+use crate::constants;
+use crate::declaration::Declaration;
+
+pub fn items(krate: &TokenTree, declaration: &Declaration) -> TokenStream {
+    let items = declaration.spec.clone().and_then(|spec| type_of(krate, declaration, &spec));
+    items.unwrap_or_else(|error| {
+        // A stand-in with every constant keeps the type's uses from adding errors of their own.
+        let stand_in = "E5M2".parse().ok().and_then(|spec| type_of(krate, declaration, &spec).ok());
+        let error = error.to_compile_error();
+        quote!(#error #stand_in)
+    })
+}
+
+fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Result<TokenStream> {
+    let Declaration { attributes, visibility, name, .. } = declaration;
+    let source: TokenStream = for_macro::rust_source(spec)
+        .map_err(|fault| syn::Error::new(name.span(), format!("a bug in picofloat: {fault}")))?
+        .parse()?;
+    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let doc = format!("\n\nSpec: `{spec}`");
+    let bits = format_ident!("u{}", spec.format().bits().next_power_of_two().max(8));
+    let functions = ["encode", "decode"].map(|name| format_ident!("{}_{name}", spec.prefix()));
+    let (format, policy) = (format(krate, spec.format()), policy(krate, spec.policy()));
+    let constants = constants::optional(spec.format());
+    Ok(quote! {
+        #(#attributes)*
+        #[doc = #doc]
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::default::Default)]
+        #[repr(transparent)]
+        #visibility struct #name(::core::primitive::#bits);
+
+        #(#conditions)*
+        #[allow(deprecated)]
+        const _: () = {
+            mod __generated { #source }
+
+            impl #name { #constants }
+
+            #krate::__implement! {
+                #name, ::core::primitive::#bits, #format, #policy, #(__generated::#functions),*
+            }
+        };
+    })
+}
+
+fn format(krate: &TokenTree, format: Format) -> TokenStream {
+    let (e, m, bias) = (format.exponent_bits(), format.mantissa_bits(), format.bias());
+    let specials = variant(format.specials());
+    let unsigned = (!format.is_signed()).then(|| quote!(.unsigned()));
+    let no_zero = (!format.has_zero()).then(|| quote!(.no_zero()));
+    quote! {
+        #krate::__private::legal(
+            #krate::Format::builder(#e, #m).bias(#bias).specials(#krate::Specials::#specials)
+                #unsigned #no_zero
+        )
+    }
+}
+
+fn policy(krate: &TokenTree, policy: Policy) -> TokenStream {
+    let (rounding, overflow) = (variant(policy.rounding()), variant(policy.overflow()));
+    let nan_to = variant(policy.nan_to());
+    quote! {
+        #krate::Policy::default_for(Self::FORMAT)
+            .with_rounding(#krate::Rounding::#rounding)
+            .with_overflow(#krate::Overflow::#overflow)
+            .with_nan_to(#krate::NanTo::#nan_to)
+    }
+}
+
+fn variant(value: impl std::fmt::Debug) -> syn::Ident {
+    format_ident!("{}", format!("{value:?}"))
+}

@@ -1,0 +1,17 @@
+//! The procedural half of `picofloat::minifloat!`. Use it through that macro.
+
+mod constants;
+mod declaration;
+mod expand;
+
+use proc_macro::TokenStream;
+use syn::parse_macro_input;
+
+/// Takes the path of `picofloat`, then the declarations.
+#[doc(hidden)]
+#[proc_macro]
+pub fn declare(input: TokenStream) -> TokenStream {
+    let declaration::Input { krate, declarations } = parse_macro_input!(input);
+    let items = declarations.iter().map(|declaration| expand::items(&krate, declaration));
+    items.collect::<proc_macro2::TokenStream>().into()
+}

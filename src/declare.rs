@@ -1,0 +1,238 @@
+//! `minifloat!`, and the items that it pastes into every type.
+
+/// Declares a floating-point type from a spec.
+///
+/// ```
+/// use picofloat::minifloat;
+///
+/// minifloat!(E4M3 < e:4, m:3, fn_nan >);
+///
+/// minifloat! {
+///     /// Attributes, docs and visibility pass through.
+///     pub Lux < e:4, m:4, bias:3, unsigned, finite >;
+///     pub(crate) Wide < e:5, m:6, saturate, round: toward_zero >;
+///     pub E5M2 < saturate >; // no `e` or `m`: a predefined format under another policy
+/// }
+///
+/// const GAIN: E4M3 = E4M3::from_f32(1.8);
+/// assert_eq!((GAIN.to_bits(), GAIN.to_f32()), (0x3E, 1.75));
+/// assert_eq!(Lux::MAX.to_f32(), 7936.0);
+/// assert_eq!(E5M2::from_f32(1e9), E5M2::MAX);
+/// ```
+///
+/// Each type has the items that you see on [`E5M2`](crate::E5M2), except that a constant exists only
+/// where the format holds its value:
+///
+/// ```compile_fail,E0599
+/// picofloat::E4M3::INFINITY;
+/// ```
+///
+/// | Format option | Meaning |
+/// |---|---|
+/// | `e:N`, `m:N` | Exponent bits, 1 to 8, and stored mantissa bits. With the sign, 2 to 19 in all. |
+/// | `bias:N` | Default 2^(e-1) - 1; for `fnuz` and `p3109`, 2^(e-1). |
+/// | `unsigned` | No sign bit. |
+/// | `ieee` (default), `fn_nan`, `fnuz`, `finite`, `p3109` | See [`Specials`](crate::Specials). |
+/// | `no_zero` | Code 0 is 2^-bias. |
+///
+/// | Policy option | Meaning |
+/// |---|---|
+/// | `round:` | `nearest_even` (default), `nearest_away`, `toward_zero`, `up`, `down` or `odd`. |
+/// | `saturate`, `no_saturate`, `saturate_finite` | See [`Overflow`](crate::Overflow). |
+/// | `nan_to:` | For `finite`: `max` (default) or `zero`. |
+/// | `encoder:` | `compact` (default) or, up to 8 bits, `table`. |
+/// | `decoder:` | `table` (default up to 8 bits) or `compact`. |
+#[macro_export]
+macro_rules! minifloat {
+    ($($declarations:tt)*) => {
+        $crate::__private::declare!($crate $($declarations)*);
+    };
+}
+
+/// The items that every type has. Each forwards to the generated codec or to generic code.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __implement {
+    ($name:ident, $bits:ty, $format:expr, $policy:expr, $encode:path, $decode:path) => {
+        impl $name {
+            /// What each code means.
+            pub const FORMAT: $crate::Format = $format;
+            /// How [`from_f32`](Self::from_f32) rounds.
+            pub const POLICY: $crate::Policy = $policy;
+            /// The width of a code.
+            pub const BITS: u32 = Self::FORMAT.bits();
+            /// The significant bits of a normal value, the hidden one included.
+            pub const MANTISSA_DIGITS: u32 = Self::FORMAT.mantissa_bits() + 1;
+            /// One more than the exponent of the smallest normal value, as in `f32`.
+            pub const MIN_EXP: i32 = Self::FORMAT.min_exponent() + 1;
+            /// One more than the exponent of the largest value, as in `f32`.
+            pub const MAX_EXP: i32 = Self::FORMAT.max_exponent() + 1;
+            /// The largest finite value.
+            pub const MAX: Self = Self(Self::FORMAT.max_code() as $bits);
+            /// The lowest finite value.
+            pub const MIN: Self = Self($crate::__private::min_code(Self::FORMAT) as $bits);
+            /// The smallest positive normal value.
+            pub const MIN_POSITIVE: Self = Self(Self::FORMAT.min_normal_code() as $bits);
+
+            /// The value with this code. Bits above the format's width are ignored.
+            #[inline]
+            #[must_use]
+            pub const fn from_bits(bits: $bits) -> Self {
+                Self(Self(bits).to_bits())
+            }
+
+            /// The code, right-aligned.
+            #[inline]
+            #[must_use]
+            pub const fn to_bits(self) -> $bits {
+                self.0 & const { Self::FORMAT.code_mask() as $bits }
+            }
+
+            /// Rounds `value` under the type's policy.
+            #[inline]
+            #[must_use]
+            pub const fn from_f32(value: f32) -> Self {
+                Self($encode(value.to_bits()))
+            }
+
+            /// Rounds `value` under another policy.
+            #[inline]
+            #[must_use]
+            pub const fn from_f32_with(value: f32, policy: $crate::Policy) -> Self {
+                Self($crate::Codec::new(Self::FORMAT, policy).encode(value) as $bits)
+            }
+
+            /// Rounds `value` under the type's policy, but reports what the policy would hide.
+            ///
+            /// # Errors
+            ///
+            /// If `value` is NaN or infinite, or rounds to beyond the finite values.
+            #[inline]
+            pub const fn try_from_f32(value: f32) -> ::core::result::Result<Self, $crate::EncodeError> {
+                use ::core::result::Result::{Err, Ok};
+                match <Self as $crate::Minifloat>::CODEC.try_encode(value) {
+                    Ok(code) => Ok(Self(code as $bits)),
+                    Err(error) => Err(error),
+                }
+            }
+
+            /// The exact value.
+            #[inline]
+            #[must_use]
+            pub const fn to_f32(self) -> f32 {
+                f32::from_bits($decode(self.0))
+            }
+
+            /// What kind of value this is.
+            #[inline]
+            #[must_use]
+            pub const fn classify(self) -> ::core::num::FpCategory {
+                Self::FORMAT.classify(self.0 as u32)
+            }
+
+            $crate::__implement!(@is is_nan, Nan, "Whether this is NaN.");
+            $crate::__implement!(@is is_infinite, Infinite, "Whether this is an infinity.");
+            $crate::__implement!(@is is_subnormal, Subnormal, "Whether this is subnormal.");
+            $crate::__implement!(@is is_normal, Normal, "Whether this is finite, and neither zero nor subnormal.");
+
+            /// Whether this is neither infinite nor NaN.
+            #[inline]
+            #[must_use]
+            pub const fn is_finite(self) -> bool {
+                !self.is_nan() && !self.is_infinite()
+            }
+
+            /// Whether the sign of [`to_f32`](Self::to_f32) is set, as for -0 and negative NaNs.
+            #[inline]
+            #[must_use]
+            pub const fn is_sign_negative(self) -> bool {
+                $crate::__private::is_sign_negative(Self::FORMAT, self.0 as u32)
+            }
+
+            /// The opposite of [`is_sign_negative`](Self::is_sign_negative).
+            #[inline]
+            #[must_use]
+            pub const fn is_sign_positive(self) -> bool {
+                !self.is_sign_negative()
+            }
+        }
+
+        // SAFETY: `minifloat!` has just declared the type as transparent over this integer.
+        unsafe impl $crate::__private::Transparent for $name {}
+
+        impl $crate::Minifloat for $name {
+            type Bits = $bits;
+            const FORMAT: $crate::Format = Self::FORMAT;
+            const POLICY: $crate::Policy = Self::POLICY;
+            const MAX: Self = Self::MAX;
+            const MIN: Self = Self::MIN;
+
+            #[inline]
+            fn from_bits(bits: $bits) -> Self {
+                Self::from_bits(bits)
+            }
+
+            #[inline]
+            fn to_bits(self) -> $bits {
+                self.to_bits()
+            }
+
+            #[inline]
+            fn from_f32(value: f32) -> Self {
+                Self::from_f32(value)
+            }
+
+            #[inline]
+            fn to_f32(self) -> f32 {
+                self.to_f32()
+            }
+        }
+
+        impl ::core::convert::From<$name> for f32 {
+            #[inline]
+            fn from(value: $name) -> Self {
+                value.to_f32()
+            }
+        }
+
+        impl ::core::cmp::PartialEq for $name {
+            #[inline]
+            fn eq(&self, other: &Self) -> bool {
+                $crate::__private::compare(*self, *other).is_some_and(::core::cmp::Ordering::is_eq)
+            }
+        }
+
+        impl ::core::cmp::PartialOrd for $name {
+            #[inline]
+            fn partial_cmp(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> {
+                $crate::__private::compare(*self, *other)
+            }
+        }
+
+        $crate::__implement!(@fmt $name: Debug, Display);
+    };
+    (@is $method:ident, $category:ident, $doc:literal) => {
+        #[doc = $doc]
+        #[inline]
+        #[must_use]
+        pub const fn $method(self) -> bool {
+            ::core::matches!(self.classify(), ::core::num::FpCategory::$category)
+        }
+    };
+    (@fmt $name:ident: $($trait:ident),*) => {$(
+        impl ::core::fmt::$trait for $name {
+            #[inline]
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::$trait::fmt(&self.to_f32(), f)
+            }
+        }
+    )*};
+}
+
+/// Unwraps a format that the macro has already checked.
+pub const fn legal(builder: crate::FormatBuilder) -> crate::Format {
+    match builder.build() {
+        Ok(format) => format,
+        Err(_) => panic!("minifloat! checks each format before it declares a type"),
+    }
+}
