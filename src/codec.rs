@@ -6,10 +6,10 @@
 use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, QUIET_NAN, SIGN};
 use minifloat_tables::outcomes::{Outcomes, min_normal_field};
 
-use crate::{EncodeError, Format, Policy, Specials};
+use crate::{EncodeError, Format, Policy};
 
 /// Shifted right by this much, any significand is less than half a step.
-const VANISHING_SHIFT: u32 = MANTISSA_BITS + 2;
+pub(crate) const VANISHING_SHIFT: u32 = MANTISSA_BITS + 2;
 
 /// Converts to and from a format that is chosen at run time.
 ///
@@ -31,6 +31,10 @@ pub struct Codec {
     pub(crate) lift: u32,
     /// The exponent field of the smallest normal value, once lifted: at least 1.
     pub(crate) min_field: u32,
+    /// The code of +infinity, or `u32::MAX`. Asking the format within a loop stops it vectorising.
+    infinity: u32,
+    /// The `f32` bits that the code of -0 stands for.
+    negative_zero: u32,
 }
 
 impl Codec {
@@ -39,8 +43,15 @@ impl Codec {
     pub const fn new(format: Format, policy: Policy) -> Self {
         let field = min_normal_field(format);
         let lift = if field < 1 { 1 - field } else { 0 };
-        let outcomes = Outcomes::new(format, policy);
-        Self { format, policy, outcomes, lift: lift as u32, min_field: (field + lift) as u32 }
+        Self {
+            format,
+            policy,
+            outcomes: Outcomes::new(format, policy),
+            lift: lift as u32,
+            min_field: (field + lift) as u32,
+            infinity: if let Some(code) = format.infinity_code() { code } else { u32::MAX },
+            negative_zero: select(format.has_negative_zero(), SIGN, QUIET_NAN),
+        }
     }
 
     /// What each code means.
@@ -95,7 +106,7 @@ impl Codec {
     }
 
     /// The magnitude's code, as if the codes went on for ever.
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn round(&self, bits: u32, lifted: u32) -> u32 {
         let Outcomes { positive, negative, parity_counts, .. } = self.outcomes;
         let smallest = self.missing_binade() * self.min_field;
@@ -109,7 +120,7 @@ impl Codec {
     }
 
     /// Gives a rounded magnitude its sign, and settles overflow, infinity and NaN.
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn code(&self, bits: u32, rounded: u32) -> u32 {
         let Outcomes { positive, negative, payload_mask, .. } = self.outcomes;
         let is_negative = self.is_negative(bits);
@@ -134,28 +145,26 @@ impl Codec {
     }
 
     /// The `f32` bits of a code, given its lifted magnitude, which counts only if it is finite.
-    #[inline]
+    #[inline(always)]
     pub(crate) const fn value(&self, code: u32, lifted: u32) -> u32 {
-        let format = self.format;
+        let (format, Outcomes { positive, payload_mask, .. }) = (self.format, self.outcomes);
         let (significand, shift) = lower(lifted, self.lift);
         let magnitude = code & format.magnitude_mask();
         let sign = select(code & format.sign_mask() != 0, SIGN, 0);
-        let is_ieee = matches!(format.specials(), Specials::Ieee);
-        let payload = (code & select(is_ieee, format.mantissa_mask(), 0)) << self.dropped_bits();
-        let is_infinite = format.infinity_code().is_some() & (magnitude == format.max_code() + 1);
-        let special = select(is_infinite, INFINITY, QUIET_NAN | payload);
-        let bits = sign | select(magnitude > format.max_code(), special, significand >> shift);
-        select((bits == SIGN) & !format.has_negative_zero(), QUIET_NAN, bits)
+        let payload = (code & payload_mask) << self.dropped_bits();
+        let special = select(magnitude == self.infinity, INFINITY, QUIET_NAN | payload);
+        let bits = sign | select(magnitude > positive.last, special, significand >> shift);
+        select(bits == SIGN, self.negative_zero, bits)
     }
 
     #[inline]
-    const fn dropped_bits(&self) -> u32 {
+    pub(crate) const fn dropped_bits(&self) -> u32 {
         MANTISSA_BITS - self.format.mantissa_bits()
     }
 
     /// The room that subnormals would take, in a format with no zero.
     #[inline]
-    const fn missing_binade(&self) -> u32 {
+    pub(crate) const fn missing_binade(&self) -> u32 {
         (!self.format.has_zero() as u32) << MANTISSA_BITS
     }
 }
@@ -163,8 +172,13 @@ impl Codec {
 /// Adds `binades` to a magnitude's exponent field, normalising a subnormal as far as they allow.
 #[inline]
 const fn raise(magnitude: u32, binades: u32) -> u32 {
-    let to_normal = magnitude.leading_zeros().saturating_sub(31 - MANTISSA_BITS);
-    let shift = min(to_normal, binades);
+    raise_from(magnitude, magnitude.leading_zeros(), binades)
+}
+
+/// [`raise`], for a caller that has a faster way to count the magnitude's leading zeros.
+#[inline]
+pub(crate) const fn raise_from(magnitude: u32, leading_zeros: u32, binades: u32) -> u32 {
+    let shift = min(leading_zeros.saturating_sub(31 - MANTISSA_BITS), binades);
     let raised = (magnitude << shift).wrapping_add((binades - shift) << MANTISSA_BITS);
     select(magnitude == 0, 0, raised)
 }
@@ -179,10 +193,12 @@ const fn lower(magnitude: u32, binades: u32) -> (u32, u32) {
 
 #[inline]
 const fn min(a: u32, b: u32) -> u32 {
-    select(a < b, a, b)
+    if a < b { a } else { b }
 }
 
+/// By masks: given an `if`, LLVM selects between two fields' addresses, which does not vectorise.
 #[inline]
 const fn select(condition: bool, if_true: u32, if_false: u32) -> u32 {
-    if condition { if_true } else { if_false }
+    let mask = (condition as u32).wrapping_neg();
+    if_true & mask | if_false & !mask
 }

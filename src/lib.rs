@@ -10,10 +10,11 @@ mod declare;
 mod error;
 mod order;
 mod predefined;
+pub mod slice;
 mod traits;
 
 pub use codec::Codec;
-pub use error::EncodeError;
+pub use error::{EncodeError, SliceError};
 pub use minifloat_tables::{
     Format, FormatBuilder, FormatError, NanTo, Overflow, Policy, Rounding, Specials,
 };

@@ -1,5 +1,6 @@
 //! Tool set-up, CI, sweeps and benchmarks: `cargo xtask --help`.
 
+mod bench;
 mod ci;
 mod tools;
 
@@ -12,6 +13,8 @@ use xshell::Shell;
 enum Task {
     /// Run every check that `cargo test` does not.
     Ci(ci::Args),
+    /// Measure speed beside the peers, against the targets.
+    Bench(bench::Args),
 }
 
 fn main() -> Result<()> {
@@ -20,5 +23,6 @@ fn main() -> Result<()> {
     sh.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/.."));
     match task {
         Task::Ci(args) => ci::run(&sh, args),
+        Task::Bench(args) => bench::run(&sh, args),
     }
 }

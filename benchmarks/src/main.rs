@@ -1,0 +1,53 @@
+//! picofloat beside its peers. `cargo xtask bench` builds the peers and runs this.
+
+mod build_cost;
+mod peers;
+mod race;
+mod report;
+mod slices;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+
+use crate::peers::Peers;
+use crate::report::Report;
+
+/// Measures on one thread, checks every output, and prints each figure beside its target.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask bench")]
+struct Args {
+    suite: Suite,
+    /// Fail if a target is missed.
+    #[arg(long)]
+    check: bool,
+    /// The built library of peers.
+    #[arg(long, hide = true)]
+    peers: PathBuf,
+    /// A folder for scratch builds, outside any workspace.
+    #[arg(long, hide = true)]
+    scratch: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Suite {
+    /// Encoding and decoding slices, and what a `minifloat!` call adds to a build.
+    Slices,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let peers = Peers::load(&args.peers)?;
+    let mut report = Report::default();
+    match args.suite {
+        Suite::Slices => {
+            slices::run(&peers, &mut report)?;
+            build_cost::run(&args.scratch, &mut report)?;
+        }
+    }
+    let misses = report.misses();
+    println!("\nTargets missed: {misses}");
+    ensure!(!args.check || misses == 0, "not every target was met");
+    Ok(())
+}

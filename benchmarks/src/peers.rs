@@ -1,0 +1,48 @@
+//! The library built from `peers/`.
+
+#![expect(
+    unsafe_code,
+    reason = "the peers are a dynamic library, so that they can have their own flags"
+)]
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use libloading::Library;
+
+pub struct Peers(Library);
+
+impl Peers {
+    pub fn load(path: &Path) -> Result<Self> {
+        // SAFETY: the library is this project's own, and its initialisers ask nothing of us.
+        let library = unsafe { Library::new(path) };
+        library.map(Self).with_context(|| format!("cannot load {}", path.display()))
+    }
+
+    pub fn encoder(
+        &self,
+        peer: &str,
+        format: &str,
+    ) -> Result<impl Fn(&[f32], &mut [u8]) + use<'_>> {
+        self.conversion(format!("{peer}_{format}_encode"))
+    }
+
+    pub fn decoder(
+        &self,
+        peer: &str,
+        format: &str,
+    ) -> Result<impl Fn(&[u8], &mut [f32]) + use<'_>> {
+        self.conversion(format!("{peer}_{format}_decode"))
+    }
+
+    fn conversion<I: 'static, O: 'static>(&self, name: String) -> Result<impl Fn(&[I], &mut [O])> {
+        type Conversion<I, O> = unsafe extern "C" fn(*const I, *mut O, usize);
+        // SAFETY: every export has this signature, with the types that its direction implies.
+        let convert = unsafe { self.0.get::<Conversion<I, O>>(name.to_lowercase().as_bytes()) }?;
+        Ok(move |input: &[I], output: &mut [O]| {
+            assert_eq!(input.len(), output.len());
+            // SAFETY: the slices are distinct, and both have this length.
+            unsafe { convert(input.as_ptr(), output.as_mut_ptr(), input.len()) }
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! Times conversions against each other, and checks what they wrote.
+//!
+//! A machine's speed drifts, so the entrants take turns in many short rounds, and each is given its
+//! median round. Only figures from one race can be compared.
+
+use std::collections::HashMap;
+use std::hint::black_box;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail};
+
+/// A turn repeats its conversion for about this long, and at least once.
+const TURN: Duration = Duration::from_micros(300);
+const CACHE_LINE: usize = 64;
+
+/// An output element that can be compared bit for bit.
+pub trait Output: Copy + Default {
+    fn bits(self) -> u32;
+}
+
+impl Output for f32 {
+    fn bits(self) -> u32 {
+        self.to_bits()
+    }
+}
+
+impl Output for u8 {
+    fn bits(self) -> u32 {
+        self.into()
+    }
+}
+
+impl Output for u16 {
+    fn bits(self) -> u32 {
+        self.into()
+    }
+}
+
+trait Entrant {
+    fn run(&mut self);
+    fn len(&self) -> usize;
+    fn first_wrong(&self) -> Option<usize>;
+}
+
+struct Conversion<'a, I, O, C, E> {
+    input: &'a [I],
+    /// The output starts at `start`, on a cache line, so that luck in allocation favours nobody.
+    buffer: Vec<O>,
+    start: usize,
+    convert: C,
+    expected: E,
+}
+
+impl<I: Copy, O: Output, C: Fn(&[I], &mut [O]), E: Fn(I) -> u32> Entrant
+    for Conversion<'_, I, O, C, E>
+{
+    fn run(&mut self) {
+        let output = &mut self.buffer[self.start..][..self.input.len()];
+        (self.convert)(black_box(self.input), black_box(output));
+    }
+
+    fn len(&self) -> usize {
+        self.input.len()
+    }
+
+    fn first_wrong(&self) -> Option<usize> {
+        let mut pairs = self.input.iter().zip(&self.buffer[self.start..]);
+        pairs.position(|(&input, output)| output.bits() != (self.expected)(input))
+    }
+}
+
+#[derive(Default)]
+pub struct Race<'a> {
+    entrants: Vec<(String, Box<dyn Entrant + 'a>)>,
+}
+
+impl<'a> Race<'a> {
+    /// Enters `convert`, whose output must have the bits that `expected` gives for each input.
+    pub fn enter<I: Copy, O: Output + 'a>(
+        &mut self,
+        name: impl Into<String>,
+        input: &'a [I],
+        convert: impl Fn(&[I], &mut [O]) + 'a,
+        expected: impl Fn(I) -> u32 + 'a,
+    ) {
+        let buffer = vec![O::default(); input.len() + CACHE_LINE];
+        let start = buffer.as_ptr().align_offset(CACHE_LINE);
+        let conversion = Conversion { input, buffer, start, convert, expected };
+        self.entrants.push((name.into(), Box::new(conversion)));
+    }
+
+    /// Each entrant's speed, in billions of values a second.
+    pub fn run(mut self, rounds: usize) -> Result<HashMap<String, f64>> {
+        let mut speeds = vec![Vec::new(); self.entrants.len()];
+        for _ in 0..rounds {
+            for ((_, entrant), speeds) in self.entrants.iter_mut().zip(&mut speeds) {
+                speeds.push(turn(entrant.as_mut()));
+            }
+        }
+        let results = self.entrants.into_iter().zip(speeds).map(|((name, entrant), speeds)| {
+            match entrant.first_wrong() {
+                Some(index) => bail!("{name} is wrong at element {index}"),
+                None => Ok((name, median(speeds))),
+            }
+        });
+        results.collect()
+    }
+}
+
+fn turn(entrant: &mut dyn Entrant) -> f64 {
+    // Untimed: fills the caches, and says how many repeats fit.
+    let start = Instant::now();
+    entrant.run();
+    let repeats = TURN.div_duration_f64(start.elapsed()).clamp(1.0, 1e6) as usize;
+    let start = Instant::now();
+    (0..repeats).for_each(|_| entrant.run());
+    (repeats * entrant.len()) as f64 / start.elapsed().as_secs_f64() / 1e9
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}
+
+#[test]
+fn a_wrong_output_fails_the_race() {
+    let mut race = Race::default();
+    race.enter("right", &[1_u8, 2], |input, output| output.copy_from_slice(input), u32::from);
+    race.enter("planted", &[1_u8, 2], |_, output| output.fill(1_u8), u32::from);
+    assert_eq!(race.run(1).unwrap_err().to_string(), "planted is wrong at element 1");
+}

@@ -1,0 +1,164 @@
+//! 32 values to 32 codes of up to 16 bits, in any format and under any policy.
+//!
+//! This is the codec's add and shift, but signs and overflow are settled after packing, 16 lanes at
+//! a time.
+
+use core::arch::x86_64::*;
+
+use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA, MANTISSA_BITS, SIGN};
+
+use super::{BLOCK, load, order_bytes, store};
+use crate::codec::VANISHING_SHIFT;
+use crate::{Bits, Codec};
+
+const BINADE: u32 = 1 << MANTISSA_BITS;
+/// What normalising adds to an exponent field, so that a subnormal's is that of its bits as a float.
+const RAISED_BY: u32 = BIAS as u32 + MANTISSA_BITS - 1;
+
+/// `NORMALISES` serves formats that have no zero, or normal values among `f32`'s subnormals.
+pub(super) struct Encoder<const NORMALISES: bool> {
+    // In 32-bit lanes.
+    min_normal: __m256i,
+    /// The least magnitude: the smallest normal value, in a format with no zero.
+    least: __m256i,
+    /// The room that the subnormals take, if the format has them.
+    subnormals: __m256i,
+    /// The bits that a value drops, before the binades taken from it are subtracted.
+    shift_base: __m256i,
+    positive_increment: __m256i,
+    negative_increment: __m256i,
+    parity_counts: __m256i,
+    // In 16-bit lanes.
+    least_positive: __m256i,
+    /// What infinity rounds to, as if the codes went on up to `u16::MAX`.
+    infinity: __m256i,
+    positive_limit: __m256i,
+    negative_limit: __m256i,
+    /// Joined to a negative magnitude: the sign, or else the code of negative overflow.
+    negative_gains: __m256i,
+    negative_zero: __m256i,
+}
+
+impl<const NORMALISES: bool> Encoder<NORMALISES> {
+    /// The encoder, if this variant suits the codec.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub(super) fn new(codec: &Codec) -> Option<Self> {
+        let (format, outcomes) = (codec.format(), &codec.outcomes);
+        if format.bits() > 16 || (codec.lift > 0 || !format.has_zero()) != NORMALISES {
+            return None;
+        }
+        let (positive, negative) = (outcomes.positive, outcomes.negative);
+        let min_field = codec.min_field + if NORMALISES { RAISED_BY - codec.lift } else { 0 };
+        let subnormals = u32::from(format.has_zero());
+        let infinity = codec.round(INFINITY, INFINITY + codec.lift * BINADE).min(u16::MAX.into());
+        let (negative_limit, negative_gains) = match negative.sign {
+            0 => (0, negative.overflow),
+            // Where overflow gives the code of -0, that is one more than the largest magnitude.
+            sign => (if negative.overflow == sign { sign } else { negative.overflow ^ sign }, sign),
+        };
+        Some(Self {
+            min_normal: splat32(min_field * BINADE),
+            least: splat32(min_field * codec.missing_binade()),
+            subnormals: splat32(subnormals * BINADE),
+            shift_base: splat32(min_field - subnormals + codec.dropped_bits()),
+            positive_increment: splat32(positive.increment),
+            negative_increment: splat32(negative.increment),
+            parity_counts: splat32(outcomes.parity_counts.into()),
+            least_positive: splat16(outcomes.zero_is_negative.into()),
+            infinity: splat16(infinity),
+            positive_limit: splat16(positive.overflow),
+            negative_limit: splat16(negative_limit),
+            negative_gains: splat16(negative_gains),
+            negative_zero: splat16(negative.zero),
+        })
+    }
+
+    /// Says whether every value was certainly finite. `B` has one byte or two.
+    #[target_feature(enable = "avx2")]
+    pub(super) fn run<B: Bits>(&self, values: &[[f32; BLOCK]], codes: &mut [[B; BLOCK]]) -> bool {
+        let mut seen = _mm256_setzero_si256();
+        for (values, codes) in values.iter().zip(codes) {
+            let [a, b, c, d] = load(values);
+            let (first, second) = (self.step(a, b, &mut seen), self.step(c, d, &mut seen));
+            if size_of::<B>() == 1 {
+                store(order_bytes(_mm256_packus_epi16(first, second)), codes);
+            } else {
+                store([order_halves(first), order_halves(second)], codes);
+            }
+        }
+        _mm256_movemask_epi8(_mm256_cmpeq_epi16(_mm256_max_epu16(seen, self.infinity), seen)) == 0
+    }
+
+    /// The packed 16-bit codes of two vectors. `seen` keeps the largest rounded magnitudes.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn step(&self, a: __m256i, b: __m256i, seen: &mut __m256i) -> __m256i {
+        let rounded = _mm256_packus_epi32(self.round(a), self.round(b));
+        *seen = _mm256_max_epu16(*seen, rounded);
+        // A saturating pack keeps each value's sign, and whether it is +0.
+        let is_negative = _mm256_cmpgt_epi16(self.least_positive, _mm256_packs_epi32(a, b));
+        let positive = _mm256_min_epu16(rounded, self.positive_limit);
+        let negative = _mm256_min_epu16(rounded, self.negative_limit);
+        let negative = _mm256_or_si256(negative, self.negative_gains);
+        let is_zero = _mm256_cmpeq_epi16(rounded, _mm256_setzero_si256());
+        let negative = _mm256_blendv_epi8(negative, self.negative_zero, is_zero);
+        _mm256_blendv_epi8(positive, negative, is_negative)
+    }
+
+    /// Each magnitude's code, as if the codes went on for ever.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn round(&self, bits: __m256i) -> __m256i {
+        let mut magnitude = _mm256_and_si256(bits, splat32(!SIGN));
+        if NORMALISES {
+            magnitude = _mm256_max_epu32(normalise(magnitude), self.least);
+        }
+        let binades = _mm256_and_si256(magnitude, splat32(!MANTISSA));
+        let taken = _mm256_subs_epu16(_mm256_min_epu32(binades, self.min_normal), self.subnormals);
+        let position = _mm256_sub_epi32(magnitude, taken);
+        let shift = _mm256_sub_epi32(self.shift_base, _mm256_srli_epi32::<23>(taken));
+        let shift = _mm256_min_epu32(shift, splat32(VANISHING_SHIFT));
+
+        let parity = _mm256_and_si256(_mm256_srlv_epi32(position, shift), self.parity_counts);
+        let increment = by_sign(bits, self.positive_increment, self.negative_increment);
+        let increment = _mm256_add_epi32(increment, parity);
+        let increment = _mm256_srlv_epi32(increment, _mm256_sub_epi32(splat32(32), shift));
+        _mm256_srlv_epi32(_mm256_add_epi32(position, increment), shift)
+    }
+}
+
+/// Adds `RAISED_BY` to each exponent field, which grows to nine bits. Zero stays zero.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn normalise(magnitude: __m256i) -> __m256i {
+    let normal = _mm256_add_epi32(magnitude, splat32(RAISED_BY * BINADE));
+    let subnormal = _mm256_castps_si256(_mm256_cvtepi32_ps(magnitude));
+    by_sign(_mm256_sub_epi32(magnitude, splat32(BINADE)), normal, subnormal)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn by_sign(signs: __m256i, positive: __m256i, negative: __m256i) -> __m256i {
+    let (positive, negative) = (_mm256_castsi256_ps(positive), _mm256_castsi256_ps(negative));
+    _mm256_castps_si256(_mm256_blendv_ps(positive, negative, _mm256_castsi256_ps(signs)))
+}
+
+/// Puts 16-bit lanes that were packed from two vectors in order.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn order_halves(packed: __m256i) -> __m256i {
+    _mm256_permute4x64_epi64::<0b11_01_10_00>(packed)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn splat32(value: u32) -> __m256i {
+    _mm256_set1_epi32(value as i32)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn splat16(value: u32) -> __m256i {
+    _mm256_set1_epi16(value as i16)
+}

@@ -1,0 +1,131 @@
+//! 32 values to 32 codes of up to 8 bits, rounded to nearest with ties to even.
+//!
+//! Let `p` be the power of two at or below `|x|`, or the format's smallest normal value if that is
+//! larger. The last place of `p + |x| * 2^(m - 23)` then counts the format's steps, so one fused
+//! multiply-add rounds, subnormals included. Its result has the exponent in its high half and the
+//! rounded significand in its low half, and one integer multiply-add joins them.
+
+use core::arch::x86_64::*;
+
+use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS};
+
+use super::{BLOCK, load, order_bytes, splat, store};
+use crate::{Bits, Codec, Rounding};
+
+/// The mantissa bits in the high half of an `f32`.
+const HIGH_MANTISSA_BITS: u32 = MANTISSA_BITS - 16;
+
+/// `MIRRORED` says that a negative code is the positive one with bit 7 set, which saves work.
+pub(super) struct Encoder<const MIRRORED: bool> {
+    /// High half: the least `p`. Low half: minus its exponent field, in codes, which rebiases.
+    floor: __m256i,
+    scale: __m256,
+    /// Lines the significand up with the exponent.
+    weights: __m256i,
+    shift: __m256i,
+    overflow: __m256i,
+    /// The bits of its magnitude that a negative value keeps: none, if the format has no sign.
+    negative_keeps: __m256i,
+    /// What it gains: the sign, or else the code of negative overflow.
+    negative_gains: __m256i,
+    /// The magnitude that gains nothing: 0 where there is no -0, or else an impossible one.
+    signless: __m256i,
+}
+
+impl<const MIRRORED: bool> Encoder<MIRRORED> {
+    /// The encoder, if this method suits the codec.
+    #[inline]
+    #[target_feature(enable = "avx2,fma")]
+    pub(super) fn new(codec: &Codec) -> Option<Self> {
+        let (format, outcomes) = (codec.format(), &codec.outcomes);
+        let m = format.mantissa_bits();
+        let suits = codec.policy().rounding() == Rounding::NearestEven
+            && format.bits() <= 8
+            && format.has_zero()
+            && (format.has_negative_zero() && format.bits() == 8) == MIRRORED
+            // With no mantissa bit, an even significand is not an even code.
+            && m >= 1
+            // A significand, at most 2 << m, must not carry out of the floor's low half.
+            && codec.min_field > 2;
+        if !suits {
+            return None;
+        }
+        let rebias = (codec.min_field << m).wrapping_neg() & 0xFFFF;
+        let shift = HIGH_MANTISSA_BITS - m;
+        let scale = f32::from_bits((BIAS as u32 + m - MANTISSA_BITS) << MANTISSA_BITS);
+        let (keeps, gains) = match format.sign_mask() {
+            0 => (0, outcomes.negative.overflow),
+            sign => (u32::MAX, sign),
+        };
+        Some(Self {
+            floor: _mm256_set1_epi32((codec.min_field << MANTISSA_BITS | rebias) as i32),
+            scale: _mm256_set1_ps(scale),
+            weights: _mm256_set1_epi32(1 << 16 | 1 << shift),
+            shift: _mm256_set1_epi32(shift as i32),
+            overflow: splat(outcomes.positive.overflow),
+            negative_keeps: splat(keeps),
+            negative_gains: splat(gains),
+            signless: splat(if format.has_negative_zero() { 0xFF } else { 0 }),
+        })
+    }
+
+    /// Says whether every value was finite. `B` is a byte.
+    #[target_feature(enable = "avx2,fma")]
+    pub(super) fn run<B: Bits>(&self, values: &[[f32; BLOCK]], codes: &mut [[B; BLOCK]]) -> bool {
+        let mut seen = _mm256_setzero_ps();
+        for (values, codes) in values.iter().zip(codes) {
+            store(self.step(load(values), &mut seen), codes);
+        }
+        _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_UNORD_Q>(seen, seen)) == 0
+    }
+
+    /// The codes, in order. A value that is not finite leaves a NaN in `seen`.
+    #[inline]
+    #[target_feature(enable = "avx2,fma")]
+    fn step(&self, [a, b, c, d]: [__m256; 4], seen: &mut __m256) -> __m256i {
+        let signs = _mm256_packs_epi16(pack_signs(a, b), pack_signs(c, d));
+        let [a, b, c, d] = [self.round(a), self.round(b), self.round(c), self.round(d)];
+        // All four are positive, so only a NaN makes a NaN.
+        *seen = _mm256_fmadd_ps(_mm256_fmadd_ps(a, b, c), d, *seen);
+        let magnitudes = _mm256_packus_epi16(self.join(a, b), self.join(c, d));
+        order_bytes(self.with_signs(_mm256_min_epu8(magnitudes, self.overflow), signs))
+    }
+
+    /// Gives NaN for an infinity too, since the floor's low half makes its `p` a NaN.
+    #[inline]
+    #[target_feature(enable = "avx2,fma")]
+    fn round(&self, values: __m256) -> __m256 {
+        let power = _mm256_and_si256(_mm256_castps_si256(values), _mm256_set1_epi32(INFINITY as _));
+        let power = _mm256_castsi256_ps(_mm256_max_epu16(power, self.floor));
+        _mm256_fmadd_ps(_mm256_andnot_ps(_mm256_set1_ps(-0.0), values), self.scale, power)
+    }
+
+    /// The 16-bit magnitudes of two rounded vectors, as if the codes went on for ever.
+    #[inline]
+    #[target_feature(enable = "avx2,fma")]
+    fn join(&self, a: __m256, b: __m256) -> __m256i {
+        let a = _mm256_madd_epi16(_mm256_castps_si256(a), self.weights);
+        let b = _mm256_madd_epi16(_mm256_castps_si256(b), self.weights);
+        // The bits shifted out are zero, so one 32-bit shift serves two 16-bit lanes.
+        _mm256_srlv_epi32(_mm256_packus_epi32(a, b), self.shift)
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2,fma")]
+    fn with_signs(&self, codes: __m256i, signs: __m256i) -> __m256i {
+        if MIRRORED {
+            return _mm256_or_si256(codes, _mm256_and_si256(signs, splat(0x80)));
+        }
+        let is_signless = _mm256_cmpeq_epi8(codes, self.signless);
+        let gained = _mm256_andnot_si256(is_signless, self.negative_gains);
+        let negative = _mm256_or_si256(_mm256_and_si256(codes, self.negative_keeps), gained);
+        _mm256_blendv_epi8(codes, negative, signs)
+    }
+}
+
+/// 16-bit lanes with the values' signs, which a saturating pack keeps.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn pack_signs(a: __m256, b: __m256) -> __m256i {
+    _mm256_packs_epi32(_mm256_castps_si256(a), _mm256_castps_si256(b))
+}

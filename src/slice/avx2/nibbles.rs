@@ -1,0 +1,165 @@
+//! 32 codes of up to 8 bits to 32 values, for a format whose values are all bf16s.
+//!
+//! A normal value's bf16 is linear in its code, so each of its two bytes is the sum of two table
+//! entries, one for each nibble of the code. The smallest magnitudes (zero and the subnormals) are
+//! then corrected, by one more entry for each window of 16. A table look-up is a byte shuffle.
+
+use core::arch::x86_64::*;
+use core::array;
+
+use minifloat_tables::binary32::{BIAS, SIGN};
+
+use super::{BLOCK, general, load, splat, store};
+use crate::{Bits, Codec};
+
+const BF16_MANTISSA_BITS: u32 = 7;
+const BF16_MIN_STEP_EXPONENT: i32 = -133;
+
+/// Corrects the first `16 * WINDOWS` magnitudes.
+pub(super) struct Decoder<const WINDOWS: usize> {
+    low_nibble: Bf16s,
+    high_nibble: Bf16s,
+    /// Window `i` applies to every magnitude below `16 * (i + 1)`.
+    windows: [Bf16s; WINDOWS],
+    magnitude_mask: __m256i,
+    max_code: __m256i,
+    negative_zero_is_nan: bool,
+}
+
+/// The extremes of the codes so far, which show whether one was NaN or infinite.
+struct Seen {
+    largest_magnitude: __m256i,
+    /// As a signed byte; the high byte of -0 is the least there is.
+    least_high_byte: __m256i,
+}
+
+impl<const WINDOWS: usize> Decoder<WINDOWS> {
+    /// The decoder, if this method suits the codec and has enough windows for it.
+    #[inline]
+    #[target_feature(enable = "avx2,fma")]
+    pub(super) fn new(codec: &Codec) -> Option<Self> {
+        let format = codec.format();
+        let m = format.mantissa_bits();
+        let suits = format.bits() <= 8
+            && format.min_exponent() - m as i32 >= BF16_MIN_STEP_EXPONENT
+            && (format.min_normal_code() + (codec.lift << m)) as usize <= 16 * WINDOWS;
+        if !suits {
+            return None;
+        }
+        let linear = |code: u32| {
+            let sign = if code & format.sign_mask() == 0 { 0 } else { SIGN >> 16 };
+            let magnitude = (code & format.magnitude_mask()) << (BF16_MANTISSA_BITS - m);
+            (sign + magnitude).wrapping_add_signed((BIAS - format.bias()) << BF16_MANTISSA_BITS)
+        };
+        let mut decoder = Self {
+            low_nibble: Bf16s::table(linear).sub(Bf16s::table(|_| linear(0))),
+            high_nibble: Bf16s::table(|nibble| linear(nibble << 4)),
+            windows: [Bf16s::table(|_| 0); WINDOWS],
+            magnitude_mask: splat(format.magnitude_mask()),
+            max_code: splat(format.max_code()),
+            negative_zero_is_nan: !format.has_negative_zero(),
+        };
+        for window in (0..WINDOWS).rev() {
+            let codes: [u8; 16] = array::from_fn(|index| (16 * window + index) as u8);
+            let mut values = [0.0; 16];
+            general::decode(codec, &codes, &mut values);
+            let exact = Bf16s::table(|index| values[index as usize].to_bits() >> 16);
+            decoder.windows[window] = exact.sub(decoder.bf16s(load(&[codes; 2])));
+        }
+        Some(decoder)
+    }
+
+    /// Says whether every code was certainly finite. `B` is a byte.
+    #[target_feature(enable = "avx2,fma")]
+    pub(super) fn run<B: Bits>(&self, codes: &[[B; BLOCK]], values: &mut [[f32; BLOCK]]) -> bool {
+        let mut seen = Seen { largest_magnitude: splat(0), least_high_byte: splat(0) };
+        for (codes, values) in codes.iter().zip(values) {
+            store(self.step(load(codes), &mut seen), values);
+        }
+        let excess = _mm256_subs_epu8(seen.largest_magnitude, self.max_code);
+        let negative_zeros = _mm256_cmpeq_epi8(seen.least_high_byte, splat(SIGN >> 24));
+        _mm256_testz_si256(excess, excess) == 1
+            && !(self.negative_zero_is_nan && _mm256_movemask_epi8(negative_zeros) != 0)
+    }
+
+    /// The values, in order.
+    #[inline]
+    #[target_feature(enable = "avx2,fma")]
+    fn step(&self, codes: __m256i, seen: &mut Seen) -> [__m256; 4] {
+        // Unpacking keeps to each 128-bit half, so deal runs of four to the halves in turn.
+        let codes = _mm256_permutevar8x32_epi32(codes, _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+        let magnitudes = _mm256_and_si256(codes, self.magnitude_mask);
+        let bf16s = self.bf16s(codes);
+        seen.largest_magnitude = _mm256_max_epu8(seen.largest_magnitude, magnitudes);
+        seen.least_high_byte = _mm256_min_epi8(seen.least_high_byte, bf16s.high);
+        bf16s.widen()
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2,fma")]
+    fn bf16s(&self, codes: __m256i) -> Bf16s {
+        let low = _mm256_and_si256(codes, splat(0xF));
+        let high = _mm256_and_si256(_mm256_srli_epi16::<4>(codes), splat(0xF));
+        let magnitudes = _mm256_and_si256(codes, self.magnitude_mask);
+        let mut sum = self.low_nibble.look_up(low).add(self.high_nibble.look_up(high));
+        for (index, window) in self.windows.iter().enumerate() {
+            let indices = _mm256_adds_epu8(magnitudes, splat(0x70 - 16 * index as u32));
+            sum = sum.add(window.look_up(indices));
+        }
+        sum
+    }
+}
+
+/// The low and the high bytes of 32 bf16s. Sums wrap within each byte.
+#[derive(Clone, Copy)]
+struct Bf16s {
+    low: __m256i,
+    high: __m256i,
+}
+
+impl Bf16s {
+    /// The low 16 bits of 16 entries, in both halves of the registers.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn table(entry: impl Fn(u32) -> u32) -> Self {
+        let (mut low, mut high) = ([0_u8; 16], [0_u8; 16]);
+        for index in 0..16 {
+            [low[index], high[index], _, _] = entry(index as u32).to_le_bytes();
+        }
+        Self { low: load(&[low; 2]), high: load(&[high; 2]) }
+    }
+
+    /// The entry at each index's low nibble, or 0 where its top bit is set.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn look_up(self, indices: __m256i) -> Self {
+        let Self { low, high } = self;
+        Self { low: _mm256_shuffle_epi8(low, indices), high: _mm256_shuffle_epi8(high, indices) }
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn add(self, Self { low, high }: Self) -> Self {
+        Self { low: _mm256_add_epi8(self.low, low), high: _mm256_add_epi8(self.high, high) }
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn sub(self, Self { low, high }: Self) -> Self {
+        Self { low: _mm256_sub_epi8(self.low, low), high: _mm256_sub_epi8(self.high, high) }
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn widen(self) -> [__m256; 4] {
+        let zero = _mm256_setzero_si256();
+        let first = _mm256_unpacklo_epi8(self.low, self.high);
+        let second = _mm256_unpackhi_epi8(self.low, self.high);
+        [
+            _mm256_castsi256_ps(_mm256_unpacklo_epi16(zero, first)),
+            _mm256_castsi256_ps(_mm256_unpackhi_epi16(zero, first)),
+            _mm256_castsi256_ps(_mm256_unpacklo_epi16(zero, second)),
+            _mm256_castsi256_ps(_mm256_unpackhi_epi16(zero, second)),
+        ]
+    }
+}

@@ -1,0 +1,29 @@
+//! Builds the peers, and runs a benchmark beside them.
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::tools;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The suite, such as `slices`, and `--check` to fail on a missed target.
+    #[arg(required = true, allow_hyphen_values = true)]
+    arguments: Vec<String>,
+}
+
+pub fn run(sh: &Shell, Args { arguments }: Args) -> Result<()> {
+    let cache = tools::cache_dir()?;
+    let target = cache.join("peers-target");
+    // The peers get the instructions at build time; picofloat has to find them at run time.
+    cmd!(sh, "cargo build --release --locked --manifest-path benchmarks/peers/Cargo.toml")
+        .env("RUSTFLAGS", "-C target-cpu=x86-64-v3")
+        .env("CARGO_TARGET_DIR", &target)
+        .run()?;
+    let peers = target.join(format!("release/{DLL_PREFIX}peers{DLL_SUFFIX}"));
+    let scratch = cache.join("bench-scratch");
+    let run = cmd!(sh, "cargo run --release --package picofloat-benchmarks --");
+    Ok(run.args(arguments).arg("--peers").arg(peers).arg("--scratch").arg(scratch).run()?)
+}
