@@ -209,6 +209,7 @@ macro_rules! __implement {
             }
         }
 
+        $crate::__implement_defmt!($name);
         $crate::__implement!(@fmt $name: Debug, Display);
     };
     (@is $method:ident, $category:ident, $doc:literal) => {

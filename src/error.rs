@@ -4,6 +4,7 @@ use core::fmt;
 
 /// Why a value has no code that stands for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum EncodeError {
     /// The value is NaN.
@@ -26,6 +27,7 @@ impl core::error::Error for EncodeError {}
 
 /// Why a slice was not converted. Nothing has been written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum SliceError {
     /// The slices differ in length.

@@ -8,7 +8,9 @@ extern crate std;
 mod codec;
 mod declare;
 mod error;
+mod logging;
 mod order;
+pub mod packed;
 mod predefined;
 pub mod slice;
 mod traits;
@@ -24,6 +26,8 @@ pub use traits::{Bits, Minifloat};
 /// What `minifloat!` expands to. Not part of the public API.
 #[doc(hidden)]
 pub mod __private {
+    #[cfg(feature = "defmt")]
+    pub use defmt;
     pub use picofloat_macros::declare;
 
     pub use crate::declare::legal;

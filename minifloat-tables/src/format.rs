@@ -273,6 +273,7 @@ impl FormatBuilder {
 
 /// Why some options make no format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum FormatError {
     /// The exponent does not have 1 to 8 bits.

@@ -1,0 +1,36 @@
+//! `defmt::Format`. Values travel as `f32` bits, so only the host holds float formatting.
+
+/// Pasted into every type. It is defined per feature, so that the user's crate resolves none.
+#[cfg(feature = "defmt")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __implement_defmt {
+    ($name:ident) => {
+        impl $crate::__private::defmt::Format for $name {
+            #[inline]
+            fn format(&self, f: $crate::__private::defmt::Formatter<'_>) {
+                $crate::__private::defmt::Format::format(&self.to_f32(), f);
+            }
+        }
+    };
+}
+
+#[cfg(not(feature = "defmt"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __implement_defmt {
+    ($name:ident) => {};
+}
+
+#[cfg(all(feature = "defmt", feature = "heapless"))]
+impl<T: crate::Minifloat, const BYTES: usize> defmt::Format for crate::packed::PackedVec<T, BYTES> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "[");
+        let mut values = self.iter().map(T::to_f32);
+        if let Some(first) = values.next() {
+            defmt::write!(f, "{=f32}", first);
+        }
+        values.for_each(|value| defmt::write!(f, ", {=f32}", value));
+        defmt::write!(f, "]");
+    }
+}
