@@ -2,6 +2,8 @@
 
 mod bench;
 mod ci;
+mod cross;
+mod firmware;
 mod tools;
 
 use anyhow::Result;
@@ -15,6 +17,8 @@ enum Task {
     Ci(ci::Args),
     /// Measure speed beside the peers, against the targets.
     Bench(bench::Args),
+    /// Inspect linked firmware, and run it under QEMU.
+    Firmware(firmware::Args),
 }
 
 fn main() -> Result<()> {
@@ -24,5 +28,6 @@ fn main() -> Result<()> {
     match task {
         Task::Ci(args) => ci::run(&sh, args),
         Task::Bench(args) => bench::run(&sh, args),
+        Task::Firmware(args) => firmware::run(&sh, args),
     }
 }

@@ -1,0 +1,103 @@
+//! Proves from linked code that conversions have no branch, no panic path and no floating point.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use picofloat_testkit::{PREDEFINED_NAMES, custom_specs};
+use xshell::Shell;
+
+use super::INSPECTED;
+use super::image::{self, Fault, Image};
+use super::probes::{self, Level, Probe, Sources};
+use crate::tools;
+
+/// Each function, and whether it may branch.
+const FUNCTIONS: &[(&str, bool)] = &[("from_f32", false), ("to_f32", false)];
+
+const PLANTED: &[(&str, Fault)] = &[
+    ("planted_branch", Fault::Branch),
+    ("planted_panic", Fault::Panic),
+    ("planted_float", Fault::Float),
+];
+
+#[derive(clap::Parser)]
+pub struct Args {
+    /// The opt-levels to build at.
+    #[arg(long, value_delimiter = ',', default_value = "3,s,z")]
+    levels: Vec<char>,
+    /// Whether to build with overflow checks.
+    #[arg(long, value_delimiter = ',', default_value = "false,true")]
+    overflow_checks: Vec<bool>,
+    /// How many seeded custom specs join the predefined ones.
+    #[arg(long, default_value_t = 60)]
+    custom: usize,
+}
+
+/// For each function with a fault, the builds in which it has it.
+type Findings = BTreeMap<String, Vec<String>>;
+
+pub fn run(sh: &Shell, args: Args) -> Result<()> {
+    tools::debian(sh, &["clang-22", "lld-22", "llvm-22"])?;
+    let mut probes = Vec::new();
+    for name in PREDEFINED_NAMES {
+        probes.extend(Probe::both_methods(name)?);
+    }
+    for custom in custom_specs(args.custom) {
+        probes.push(Probe::new(custom.text)?);
+    }
+    let sources = Sources::write(sh, "inspect", &probes)?;
+
+    let (mut findings, mut builds) = (Findings::new(), 0);
+    for &optimise in &args.levels {
+        for &overflow_checks in &args.overflow_checks {
+            let level = Level { optimise, overflow_checks };
+            sources.build_rust(sh, INSPECTED, level)?;
+            for &core in INSPECTED {
+                // C takes its soft-float routines, if it wants any, from Rust's library.
+                let c = [sources.build_c(sh, core, level)?, probes::library(core)];
+                for (language, inputs) in [("rust", &c[1..]), ("c", &c[..])] {
+                    let elf = sources.dir.join(format!("{language}-{}-{level}.elf", core.target));
+                    inspect(sh, &probes, inputs, &elf, &mut findings)?;
+                    builds += 1;
+                }
+            }
+        }
+    }
+
+    for (finding, builds) in &findings {
+        println!("{finding}\n    in {}", builds.join(", "));
+    }
+    let place = sources.dir.display();
+    ensure!(findings.is_empty(), "{} faults; the disassembly is in {place}", findings.len());
+    println!("{} specs in {builds} builds: no fault. The disassembly is in {place}", probes.len());
+    Ok(())
+}
+
+fn inspect(
+    sh: &Shell,
+    probes: &[Probe],
+    inputs: &[PathBuf],
+    elf: &Path,
+    findings: &mut Findings,
+) -> Result<()> {
+    let functions = || probes.iter().flat_map(|probe| FUNCTIONS.iter().map(move |f| (probe, f)));
+    let roots = functions().map(|(probe, function)| probe.symbol(function.0));
+    let roots: Vec<_> = roots.chain(PLANTED.iter().map(|planted| planted.0.into())).collect();
+    image::link(sh, inputs, &roots, elf)?;
+    let image = Image::read(sh, elf)?;
+    let build = elf.file_stem().unwrap_or_default().display();
+
+    for (symbol, fault) in PLANTED {
+        ensure!(image.faults(symbol)?.contains(fault), "{build}: {symbol} was not caught");
+    }
+    for (probe, &(function, may_branch)) in functions() {
+        for fault in image.faults(&probe.symbol(function))? {
+            if !(may_branch && fault == Fault::Branch) {
+                let finding = format!("{}: {function} has {fault}", probe.text);
+                findings.entry(finding).or_default().push(build.to_string());
+            }
+        }
+    }
+    Ok(())
+}
