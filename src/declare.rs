@@ -95,6 +95,17 @@ macro_rules! __implement {
                 Self($encode(value.to_bits()))
             }
 
+            /// Rounds each value under the type's policy. In a `const`, only the codes reach the program.
+            #[must_use]
+            pub const fn from_f32_array<const LENGTH: usize>(values: [f32; LENGTH]) -> [Self; LENGTH] {
+                let (mut codes, mut index) = ([Self(0); LENGTH], 0);
+                while index < LENGTH {
+                    codes[index] = Self::from_f32(values[index]);
+                    index += 1;
+                }
+                codes
+            }
+
             /// Rounds `value` under another policy.
             #[inline]
             #[must_use]

@@ -9,6 +9,7 @@ mod codec;
 mod declare;
 mod error;
 mod logging;
+mod lut;
 mod order;
 pub mod packed;
 mod predefined;
@@ -17,6 +18,7 @@ mod traits;
 
 pub use codec::Codec;
 pub use error::{EncodeError, SliceError};
+pub use lut::{Lut, Narrow};
 pub use minifloat_tables::{
     Format, FormatBuilder, FormatError, NanTo, Overflow, Policy, Rounding, Specials,
 };

@@ -22,6 +22,13 @@ macro_rules! __implement_defmt {
     ($name:ident) => {};
 }
 
+#[cfg(feature = "defmt")]
+impl<T: crate::Narrow, V: Copy + defmt::Format> defmt::Format for crate::Lut<T, V> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "{=[?]}", self.entries().as_ref());
+    }
+}
+
 #[cfg(all(feature = "defmt", feature = "heapless"))]
 impl<T: crate::Minifloat, const BYTES: usize> defmt::Format for crate::packed::PackedVec<T, BYTES> {
     fn format(&self, f: defmt::Formatter<'_>) {

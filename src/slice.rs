@@ -121,14 +121,14 @@ impl Codec {
     }
 }
 
-fn check_lengths<I, O>(input: &[I], output: &[O]) -> Result<(), SliceError> {
+pub(crate) fn check_lengths<I, O>(input: &[I], output: &[O]) -> Result<(), SliceError> {
     let (input, output) = (input.len(), output.len());
     if input == output { Ok(()) } else { Err(SliceError::Length { input, output }) }
 }
 
 /// Always inlined, so that the loop is vectorised with its caller's instructions.
 #[inline(always)]
-fn map<I: Copy, O>(input: &[I], output: &mut [O], convert: impl Fn(I) -> O) {
+pub(crate) fn map<I: Copy, O>(input: &[I], output: &mut [O], convert: impl Fn(I) -> O) {
     for (output, &input) in output.iter_mut().zip(input) {
         *output = convert(input);
     }

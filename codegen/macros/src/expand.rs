@@ -29,6 +29,7 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
     let functions = ["encode", "decode"].map(|name| format_ident!("{}_{name}", spec.prefix()));
     let (format, policy) = (format(krate, spec.format()), policy(krate, spec.policy()));
     let constants = constants::optional(spec.format());
+    let narrow = (spec.format().bits() <= 8).then(|| quote!(#krate::__implement_narrow!(#name);));
     Ok(quote! {
         #(#attributes)*
         #[doc = #doc]
@@ -42,6 +43,7 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
             mod __generated { #source }
 
             impl #name { #constants }
+            #narrow
 
             #krate::__implement! {
                 #name, ::core::primitive::#bits, #format, #policy, #(__generated::#functions),*

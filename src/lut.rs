@@ -1,0 +1,160 @@
+//! Lookup tables over every code of a narrow format.
+
+use core::fmt;
+
+use crate::slice::{check_lengths, map};
+use crate::traits::from_code;
+use crate::{Minifloat, SliceError};
+
+/// A type of up to 8 bits, which can index a [`Lut`].
+#[diagnostic::on_unimplemented(
+    message = "a lookup table needs a format of up to 8 bits, which `{Self}` is not"
+)]
+pub trait Narrow: Minifloat<Bits = u8> {
+    /// An array with an entry for each code: `[V; 16]` for a format of 4 bits.
+    type Array<V: Copy>: Entries<V>;
+
+    /// The value of every code. It takes memory only in a program that calls this.
+    fn decode_table() -> &'static Lut<Self, f32>;
+}
+
+/// An array whose length is a power of two.
+pub trait Entries<V>: Copy + AsRef<[V]> {
+    fn tabulate(entry: impl FnMut(usize) -> V) -> Self;
+    fn at(&self, code: u8) -> V;
+}
+
+impl<V: Copy, const N: usize> Entries<V> for [V; N] {
+    fn tabulate(entry: impl FnMut(usize) -> V) -> Self {
+        core::array::from_fn(entry)
+    }
+
+    #[inline(always)]
+    fn at(&self, code: u8) -> V {
+        self[code as usize % N]
+    }
+}
+
+/// A function of a narrow format, as a table with one `V` for each code.
+///
+/// Any function then costs one load. Build it at compile time with [`lut!`](crate::lut!), or at run
+/// time:
+///
+/// ```
+/// use picofloat::{E2M1, Lut};
+///
+/// let halves = Lut::from_fn(|x: E2M1| (2.0 * x.to_f32()) as i8);
+/// assert_eq!(halves.get(E2M1::MIN), -12);
+/// assert_eq!(size_of_val(&halves), 16);
+/// ```
+///
+/// A format of more than 8 bits does not compile:
+///
+/// ```compile_fail,E0277
+/// picofloat::Lut::from_fn(|x: picofloat::UF11| x.to_f32());
+/// ```
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Lut<T: Narrow, V: Copy>(T::Array<V>);
+
+impl<T: Narrow, V: Copy> Lut<T, V> {
+    /// The table with these entries, in the order of their codes.
+    pub const fn new(entries: T::Array<V>) -> Self {
+        Self(entries)
+    }
+
+    /// Calls `function` once on each code, NaNs and infinities included.
+    pub fn from_fn(mut function: impl FnMut(T) -> V) -> Self {
+        Self(Entries::tabulate(|code| function(from_code(code as u32))))
+    }
+
+    /// The entries, in the order of their codes.
+    pub const fn entries(&self) -> &T::Array<V> {
+        &self.0
+    }
+
+    /// The entry for `value`: one load, with no bounds check.
+    #[inline(always)]
+    pub fn get(&self, value: T) -> V {
+        self.0.at(value.to_bits())
+    }
+
+    /// Looks up each of `input`.
+    ///
+    /// # Errors
+    ///
+    /// If the lengths differ. Nothing is written then.
+    #[inline]
+    pub fn apply(&self, input: &[T], output: &mut [V]) -> Result<(), SliceError> {
+        check_lengths(input, output)?;
+        map(input, output, |value| self.get(value));
+        Ok(())
+    }
+}
+
+impl<T: Narrow> Lut<T, T> {
+    /// Replaces each value with its entry.
+    #[inline]
+    pub fn apply_in_place(&self, values: &mut [T]) {
+        for value in values {
+            *value = self.get(*value);
+        }
+    }
+}
+
+impl<T: Narrow, V: Copy + fmt::Debug> fmt::Debug for Lut<T, V> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.as_ref().fmt(f)
+    }
+}
+
+/// Builds a [`Lut`] in a `const` or `static`, from what looks like a closure.
+///
+/// The body may call any `const fn`.
+///
+/// ```
+/// use picofloat::{E4M3, Lut, lut};
+///
+/// static MILLIVOLTS: Lut<E4M3, i16> = lut!(|x: E4M3| (x.to_f32() * 62.5) as i16);
+/// assert_eq!(MILLIVOLTS.get(E4M3::MAX), 28_000);
+/// ```
+#[macro_export]
+macro_rules! lut {
+    (|$value:ident: $input:ty| $entry:expr $(,)?) => {{
+        let $value = <$input>::from_bits(0);
+        let mut entries = [$entry; 1 << <$input>::BITS];
+        let mut code = 0;
+        while code < const { <$input>::FORMAT.code_mask().to_le_bytes()[0] } {
+            code += 1;
+            let $value = <$input>::from_bits(code);
+            entries[code as usize] = $entry;
+        }
+        $crate::Lut::<$input, _>::new(entries)
+    }};
+}
+
+/// Pasted into every type of up to 8 bits.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __implement_narrow {
+    ($name:ident) => {
+        impl $name {
+            /// The value of every code. It takes memory only in a program that calls this.
+            #[inline]
+            #[must_use]
+            pub const fn decode_table() -> &'static $crate::Lut<Self, f32> {
+                static TABLE: $crate::Lut<$name, f32> = $crate::lut!(|x: $name| x.to_f32());
+                &TABLE
+            }
+        }
+
+        impl $crate::Narrow for $name {
+            type Array<__Entry: ::core::marker::Copy> = [__Entry; 1 << $name::BITS];
+
+            #[inline]
+            fn decode_table() -> &'static $crate::Lut<Self, f32> {
+                Self::decode_table()
+            }
+        }
+    };
+}
