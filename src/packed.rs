@@ -18,7 +18,6 @@
 
 mod error;
 mod frame;
-mod layout;
 #[cfg(feature = "heapless")]
 mod vec;
 
@@ -27,7 +26,8 @@ pub use frame::{BitReader, BitWriter};
 #[cfg(feature = "heapless")]
 pub use vec::PackedVec;
 
-use self::layout::Position;
+use minifloat_tables::stream::{Position, bits_of};
+
 use crate::traits::from_code;
 use crate::{Bits, Format, Minifloat};
 
@@ -81,7 +81,7 @@ pub fn unpack_codes<B: Bits, W: Bits>(
     stream: &[W],
     codes: &mut [B],
 ) -> Result<(), PackError> {
-    let bits = const { layout::bits_of::<B>() };
+    let bits = const { bits_of::<B>() };
     if format.bits() > bits {
         return Err(PackError::Range { bits });
     }

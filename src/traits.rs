@@ -3,27 +3,20 @@
 use core::fmt::{Debug, Display};
 use core::hash::Hash;
 
+use minifloat_tables::stream::Word;
+
 use crate::{Codec, EncodeError, Format, Policy};
 
 /// An integer that holds a code: `u8`, `u16` or `u32`.
 pub trait Bits: Copy + Default + Debug + Ord + Hash + Into<u32> + Send + Sync + Storage {}
 
 /// Seals [`Bits`].
-pub trait Storage: 'static {
-    /// The low bits of `code`.
-    fn truncate(code: u32) -> Self;
-}
+pub trait Storage: Word + 'static {}
 
 macro_rules! impl_bits {
     ($($integer:ty),*) => {$(
         impl Bits for $integer {}
-
-        impl Storage for $integer {
-            #[inline]
-            fn truncate(code: u32) -> Self {
-                code as Self
-            }
-        }
+        impl Storage for $integer {}
     )*};
 }
 impl_bits!(u8, u16, u32);

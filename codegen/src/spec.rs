@@ -17,6 +17,16 @@ pub use predefined::Predefined;
 /// The widest format that can have a lookup table.
 pub(crate) const MAX_TABLE_BITS: u32 = 8;
 
+pub(crate) const NAME_RULE: &str =
+    "start with a letter, and use at most 64 ASCII letters, digits and `_`";
+
+/// Whether a name follows [`NAME_RULE`].
+pub(crate) fn is_portable_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphabetic())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && name.len() <= 64
+}
+
 /// A format under a policy, with a name.
 ///
 /// It parses from the text that `minifloat!` takes, or from a predefined name in any letter case.

@@ -17,6 +17,8 @@ pub mod outcomes;
 mod policy;
 mod predefined;
 pub mod reference;
+#[doc(hidden)]
+pub mod stream;
 
 pub use format::{Format, FormatBuilder, FormatError, Specials};
 #[cfg(feature = "alloc")]

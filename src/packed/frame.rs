@@ -1,7 +1,8 @@
 //! Frames: formats and integers of mixed widths in one bit stream.
 
+use minifloat_tables::stream::{Position, mask};
+
 use super::PackError;
-use super::layout::{Position, mask};
 use crate::Minifloat;
 use crate::traits::from_code;
 

@@ -3,7 +3,8 @@
 use core::fmt;
 use core::marker::PhantomData;
 
-use super::layout::Position;
+use minifloat_tables::stream::Position;
+
 use super::{PackError, check_size};
 use crate::Minifloat;
 use crate::traits::from_code;

@@ -39,15 +39,18 @@ fn gpu_placeholders(spec: &Spec, program: &Program, includes: &str) -> Placehold
     values
 }
 
-struct Dialect {
-    prefix: String,
+pub struct Dialect {
+    pub prefix: String,
     /// GPU source spells its types out, because NVRTC has no `<stdint.h>`.
-    is_gpu: bool,
+    pub is_gpu: bool,
+    /// What starts a function's definition.
+    pub qualifiers: &'static str,
 }
 
 impl Dialect {
     fn new(spec: &Spec, is_gpu: bool) -> Self {
-        Self { prefix: spec.prefix(), is_gpu }
+        let qualifiers = if is_gpu { "PICOFLOAT_FUNCTION" } else { "static inline" };
+        Self { prefix: spec.prefix(), is_gpu, qualifiers }
     }
 
     fn placeholders(&self, spec: &Spec, program: &Program) -> Placeholders {
@@ -57,7 +60,7 @@ impl Dialect {
         ]
     }
 
-    fn type_name(&self, ty: Type) -> String {
+    pub fn type_name(&self, ty: Type) -> String {
         match (self.is_gpu, ty) {
             (false, _) => format!("uint{}_t", ty.bits()),
             (true, Type::U8) => "unsigned char".into(),
@@ -134,6 +137,13 @@ impl Language for Dialect {
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
         let signature = &function.signature;
         let tables: String = function.tables.iter().map(|table| self.table(table)).collect();
+        // Host and device code can both read a table only if it is inside the function.
+        let (tables, statements) = if self.is_gpu {
+            let lines = tables.trim_end().lines().map(|line| format!("{INDENT}{line}\n"));
+            (String::new(), lines.collect::<String>() + statements)
+        } else {
+            (tables, statements.to_owned())
+        };
         let params =
             signature.params.iter().map(|&(name, ty)| format!("{} {name}", self.type_name(ty)));
         let result = match signature.returns {
@@ -144,7 +154,7 @@ impl Language for Dialect {
             "{tables}// {doc}\n{qualifiers} {returns} {prefix}_{name}({params}) {{\n\
              {statements}{INDENT}return {result};\n}}",
             doc = signature.doc,
-            qualifiers = if self.is_gpu { "PICOFLOAT_FUNCTION" } else { "static inline" },
+            qualifiers = self.qualifiers,
             returns = self.type_name(signature.returns),
             prefix = self.prefix,
             name = signature.name,

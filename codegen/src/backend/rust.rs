@@ -7,7 +7,7 @@ use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines,
 use crate::program::{Lowering, Program, code_type};
 
 /// The user's lints are for the user's code, and few programs call every function.
-const ALLOW: &str = "#[allow(dead_code, clippy::pedantic)]";
+pub const ALLOW: &str = "#[allow(dead_code, clippy::pedantic)]";
 
 pub const RUST: Backend = Backend {
     name: "rust",
@@ -26,8 +26,8 @@ fn placeholders(spec: &Spec, program: &Program) -> Placeholders {
     ]
 }
 
-struct Rust {
-    prefix: String,
+pub struct Rust {
+    pub prefix: String,
 }
 
 fn type_name(ty: Type) -> String {

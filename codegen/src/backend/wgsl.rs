@@ -24,8 +24,8 @@ fn placeholders(spec: &Spec, program: &Program) -> Placeholders {
     ]
 }
 
-struct Wgsl {
-    prefix: String,
+pub struct Wgsl {
+    pub prefix: String,
 }
 
 impl Wgsl {

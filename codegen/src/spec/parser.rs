@@ -5,9 +5,7 @@ use minifloat_tables::{Format, FormatError, NanTo, Policy, Specials};
 use super::error::one_of;
 use super::lexer::{Lexer, Token};
 use super::options::{Given, Options};
-use super::{MAX_TABLE_BITS, Method, Predefined, Spec, SpecError};
-
-const MAX_NAME_LENGTH: usize = 64;
+use super::{MAX_TABLE_BITS, Method, NAME_RULE, Predefined, Spec, SpecError, is_portable_name};
 
 #[derive(PartialEq)]
 pub enum BareName {
@@ -33,15 +31,11 @@ pub fn parse(text: &str, bare_name: BareName) -> Result<Spec, SpecError> {
 }
 
 fn check_name(name: Token<'_>) -> Result<Token<'_>, SpecError> {
-    let starts_with_letter = name.text.starts_with(|c: char| c.is_ascii_alphabetic());
     if !name.is_word() {
         Err(name
             .error(format!("expected a name, found {name}; a spec looks like `Name < e:4, m:3 >`")))
-    } else if !starts_with_letter || !name.text.is_ascii() || name.text.len() > MAX_NAME_LENGTH {
-        Err(name.error(format!(
-            "{name} cannot name a format in every language; start with a letter, and use at most \
-             {MAX_NAME_LENGTH} ASCII letters, digits and `_`"
-        )))
+    } else if !is_portable_name(name.text) {
+        Err(name.error(format!("{name} cannot name a format in every language; {NAME_RULE}")))
     } else {
         Ok(name)
     }

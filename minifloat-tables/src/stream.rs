@@ -1,11 +1,27 @@
-//! The bit stream's layout, written once.
+//! The bit stream's layout, written once for picofloat's own crates.
 //!
 //! Arithmetic wraps or saturates, so that overflow checks add no panic path, and it divides only by
 //! powers of two. A field has 1 to 32 bits. Callers check sizes; words past the end are left out.
 
 use core::marker::PhantomData;
 
-use crate::Bits;
+/// What a stream is made of.
+pub trait Word: Copy + Into<u32> {
+    /// The low bits of `bits`.
+    fn truncate(bits: u32) -> Self;
+}
+
+macro_rules! impl_word {
+    ($($integer:ty),*) => {$(
+        impl Word for $integer {
+            #[inline]
+            fn truncate(bits: u32) -> Self {
+                bits as Self
+            }
+        }
+    )*};
+}
+impl_word!(u8, u16, u32);
 
 /// A place in a stream of `W`. A plain count of bits would overflow `usize` before a buffer does.
 #[derive(Clone, Copy, Debug)]
@@ -15,7 +31,7 @@ pub struct Position<W> {
     unit: PhantomData<W>,
 }
 
-impl<W: Bits> Position<W> {
+impl<W: Word> Position<W> {
     pub const START: Self = Self { word: 0, bit: 0, unit: PhantomData };
     const BITS: u32 = bits_of::<W>();
 
@@ -89,7 +105,7 @@ impl<W: Bits> Position<W> {
     }
 }
 
-pub const fn bits_of<W: Bits>() -> u32 {
+pub const fn bits_of<W: Word>() -> u32 {
     8 * size_of::<W>() as u32
 }
 
