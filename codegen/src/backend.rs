@@ -2,11 +2,16 @@
 
 #[cfg(feature = "generator")]
 pub mod c;
+#[cfg(feature = "generator")]
+pub mod js;
+#[cfg(feature = "generator")]
+pub mod python;
 pub mod rust;
 #[cfg(feature = "generator")]
 pub mod wgsl;
 
-use crate::program::{Lowering, Program};
+use crate::ir::Function;
+use crate::program::{Floats, Lowering, Part, Program};
 use crate::{Spec, template};
 
 pub type Placeholders = Vec<(&'static str, String)>;
@@ -15,11 +20,13 @@ pub struct Backend {
     pub name: &'static str,
     pub extension: &'static str,
     pub lowering: Lowering,
+    floats: Floats,
+    parts: &'static [Part],
     /// What starts a line comment.
     comment: &'static str,
     template: &'static str,
     /// The placeholders that are particular to the language.
-    placeholders: fn(&Spec, &Program) -> Placeholders,
+    placeholders: fn(&Spec, &[Function]) -> Placeholders,
 }
 
 impl Backend {
@@ -31,9 +38,10 @@ impl Backend {
              {comment} picofloat gen '{text}' --target {}",
             self.name
         );
-        let mut values = (self.placeholders)(spec, program);
+        let mut values = (self.placeholders)(spec, &program.functions(self.parts, self.floats));
         values.extend([
             ("banner", banner),
+            ("bits", spec.format().bits().to_string()),
             ("prefix", spec.prefix()),
             ("PREFIX", spec.prefix().to_ascii_uppercase()),
         ]);

@@ -13,8 +13,8 @@ const TABLE_VERSION: u32 = 1;
 pub struct Generator {
     spec: Spec,
     table: GoldenTable,
-    cpu: Program,
-    gpu: Program,
+    masks: Program,
+    selects: Program,
 }
 
 impl Generator {
@@ -22,18 +22,19 @@ impl Generator {
     /// both ends of every row. An error is a bug in picofloat, caught before it reached any source.
     pub fn new(spec: &Spec) -> Result<Self, Mismatch> {
         let table = GoldenTable::new(spec.format(), spec.policy());
-        let (cpu, gpu) = (Program::new(spec, Lowering::Cpu), Program::new(spec, Lowering::Gpu));
-        cpu.check(&table)?;
-        gpu.check(&table)?;
-        Ok(Self { spec: spec.clone(), table, cpu, gpu })
+        let (masks, selects) =
+            (Program::new(spec, Lowering::Masks), Program::new(spec, Lowering::Selects));
+        masks.check(&table)?;
+        selects.check(&table)?;
+        Ok(Self { spec: spec.clone(), table, masks, selects })
     }
 
     /// A file that stands alone, and is the same bytes on every run.
     pub fn source(&self, target: Target) -> String {
         let backend = target.backend();
         let program = match backend.lowering {
-            Lowering::Cpu => &self.cpu,
-            Lowering::Gpu => &self.gpu,
+            Lowering::Masks => &self.masks,
+            Lowering::Selects => &self.selects,
         };
         backend.source(&self.spec, program)
     }

@@ -4,6 +4,8 @@ mod builder;
 mod fold;
 mod lower;
 
+use std::sync::Arc;
+
 pub use builder::{Builder, Test, Value};
 pub use fold::Bounds;
 pub use lower::to_masks;
@@ -11,11 +13,16 @@ pub use lower::to_masks;
 /// A node's place in its function. A node uses only those before it.
 pub type Id = usize;
 
+const MAX_PARAMS: usize = 4;
+
 /// Arithmetic wraps, comparison is unsigned, and a shift's count is below 32.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Add,
     Sub,
+    Mul,
+    /// By a divisor that is not 0.
+    Div,
     And,
     Or,
     Xor,
@@ -27,6 +34,9 @@ pub enum Op {
     Max,
     /// A truth value, which only `Select` reads.
     Less,
+    /// On `f32` bits, rounded to nearest even. Which NaN comes out is up to the target.
+    FloatMul,
+    FloatDiv,
 }
 
 impl Op {
@@ -34,6 +44,8 @@ impl Op {
         match self {
             Self::Add => a.wrapping_add(b),
             Self::Sub => a.wrapping_sub(b),
+            Self::Mul => a.wrapping_mul(b),
+            Self::Div => a / b,
             Self::And => a & b,
             Self::Or => a | b,
             Self::Xor => a ^ b,
@@ -43,6 +55,8 @@ impl Op {
             Self::Min => a.min(b),
             Self::Max => a.max(b),
             Self::Less => u32::from(a < b),
+            Self::FloatMul => (f32::from_bits(a) * f32::from_bits(b)).to_bits(),
+            Self::FloatDiv => (f32::from_bits(a) / f32::from_bits(b)).to_bits(),
         }
     }
 }
@@ -54,15 +68,19 @@ pub enum Expr {
     Binary(Op, Id, Id),
     Select { test: Id, if_true: Id, if_false: Id },
     Lookup { table: usize, row: Option<Id>, column: Id },
+    Call { callee: usize, arguments: [Option<Id>; MAX_PARAMS] },
 }
 
 impl Expr {
     pub fn operands(self) -> impl Iterator<Item = Id> {
         let operands = match self {
-            Self::Param(_) | Self::Const(_) => [None; 3],
-            Self::Binary(_, a, b) => [Some(a), Some(b), None],
-            Self::Select { test, if_true, if_false } => [test, if_true, if_false].map(Some),
-            Self::Lookup { row, column, .. } => [row, Some(column), None],
+            Self::Param(_) | Self::Const(_) => [None; MAX_PARAMS],
+            Self::Binary(_, a, b) => [Some(a), Some(b), None, None],
+            Self::Select { test, if_true, if_false } => {
+                [Some(test), Some(if_true), Some(if_false), None]
+            }
+            Self::Lookup { row, column, .. } => [row, Some(column), None, None],
+            Self::Call { arguments, .. } => arguments,
         };
         operands.into_iter().flatten()
     }
@@ -82,6 +100,8 @@ pub enum Type {
     U8,
     U16,
     U32,
+    I32,
+    F32,
 }
 
 impl Type {
@@ -94,7 +114,7 @@ impl Type {
         match self {
             Self::U8 => 8,
             Self::U16 => 16,
-            Self::U32 => 32,
+            Self::U32 | Self::I32 | Self::F32 => 32,
         }
     }
 
@@ -134,10 +154,22 @@ pub struct Signature {
     pub returns: Type,
 }
 
+impl Signature {
+    pub fn new(
+        name: &'static str,
+        params: &[(&'static str, Type)],
+        returns: Type,
+        doc: &'static str,
+    ) -> Self {
+        Self { name, doc, params: params.to_vec(), returns }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
     pub signature: Signature,
     pub tables: Vec<Table>,
+    pub callees: Vec<Arc<Function>>,
     /// Only nodes that the result needs. The result is the last.
     pub nodes: Vec<Node>,
 }
@@ -158,6 +190,10 @@ impl Function {
                     let Table { entries, columns, .. } = &self.tables[table];
                     let start = row.map_or(0, |row| values[row] as usize) * columns.unwrap_or(0);
                     entries[start + values[column] as usize]
+                }
+                Expr::Call { callee, .. } => {
+                    let arguments: Vec<u32> = node.expr.operands().map(|id| values[id]).collect();
+                    self.callees[callee].run(&arguments)
                 }
             };
             values.push(value);

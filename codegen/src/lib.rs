@@ -1,4 +1,5 @@
-//! Spec in, source text out: codecs for small floating-point formats in Rust, C, CUDA, HIP and WGSL.
+//! Spec in, source text out: codecs for small floating-point formats in Rust, C, CUDA, HIP, WGSL,
+//! JavaScript and Python.
 //!
 //! It works the same in a `build.rs` and at run time:
 //!
@@ -34,19 +35,27 @@ pub use target::Target;
 /// What `minifloat!` needs. Not part of the public API.
 #[doc(hidden)]
 pub mod for_macro {
-    use crate::backend::rust::RUST;
-    use crate::program::Program;
+    use crate::backend::rust::Rust;
+    use crate::program::{Lowering, Program, shared_functions};
     use crate::spec::MAX_TABLE_BITS;
     pub use crate::spec::parse_declaration;
-    use crate::{GoldenTable, Mismatch, Spec};
+    use crate::{GoldenTable, Mismatch, Spec, print};
 
-    /// The `rust` target's text. A wide format's golden table would slow every build, so only
-    /// narrow ones are checked.
+    /// The functions of the `rust` target that are particular to the format. A wide format's golden
+    /// table would slow every build, so only narrow ones are checked.
     pub fn rust_source(spec: &Spec) -> Result<String, Mismatch> {
-        let program = Program::new(spec, RUST.lowering);
+        let program = Program::new(spec, Lowering::Masks);
         if spec.format().bits() <= MAX_TABLE_BITS {
             program.check(&GoldenTable::new(spec.format(), spec.policy()))?;
         }
-        Ok(RUST.source(spec, &program))
+        let rust = Rust { prefix: spec.prefix(), section: spec.table_section() };
+        Ok(print::functions(&rust, [&*program.encode, &program.decode, &program.stochastic])
+            .concat())
+    }
+
+    /// The functions of the `rust` target that are the same for every format.
+    pub fn shared_rust_source() -> String {
+        let rust = Rust { prefix: "shared".into(), section: None };
+        print::functions(&rust, &shared_functions()).concat()
     }
 }

@@ -1,6 +1,6 @@
 //! Printing a function. Statements and expressions are shaped here; a [`Language`] spells them.
 
-use crate::ir::{Expr, Function, Id, Op, Table};
+use crate::ir::{Expr, Function, Id, Op, Table, Type};
 
 pub const INDENT: &str = "    ";
 const TABLE_WIDTH: usize = 96;
@@ -32,13 +32,28 @@ impl Code {
 }
 
 pub trait Language {
-    fn literal(&self, digits: String) -> Code;
+    /// What every name of the format starts with.
+    fn prefix(&self) -> &str;
+
+    fn literal(&self, digits: String) -> Code {
+        Code::atom(digits)
+    }
 
     /// A literal that must bring its type along, because it comes first in an operation.
-    fn typed_literal(&self, digits: String) -> Code;
+    fn typed_literal(&self, digits: String) -> Code {
+        self.literal(digits)
+    }
 
-    /// A parameter as a `u32`.
-    fn param(&self, function: &Function, index: usize) -> Code;
+    /// A value of another type as a `u32`.
+    fn to_u32(&self, value: &Code, from: Type) -> Code;
+
+    /// A `u32` that fits another type, as that type.
+    fn to_type(&self, value: &Code, to: Type) -> Code;
+
+    /// The full name of one of the format's functions or tables.
+    fn global(&self, name: &str) -> String {
+        format!("{}_{name}", self.prefix())
+    }
 
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code;
 
@@ -46,9 +61,14 @@ pub trait Language {
         Code::compound(format!("~{}", value.nested()))
     }
 
-    fn select(&self, test: &Code, if_true: &Code, if_false: &Code) -> Code;
+    fn select(&self, test: &Code, if_true: &Code, if_false: &Code) -> Code {
+        Code::compound(format!("{} ? {} : {}", test.nested(), if_true.nested(), if_false.nested()))
+    }
 
-    fn lookup(&self, table: &Table, indices: &[&Code]) -> Code;
+    fn lookup(&self, table: &Table, indices: &[Code]) -> Code {
+        let indices: String = indices.iter().map(|index| format!("[{}]", index.text)).collect();
+        Code::atom(self.global(table.name) + &indices)
+    }
 
     fn variable(&self, name: &str, is_test: bool, value: &Code) -> String;
 
@@ -56,58 +76,117 @@ pub trait Language {
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String;
 }
 
+/// Each function once, after those that it calls.
 pub fn functions<'f>(
     language: &dyn Language,
-    functions: impl Iterator<Item = &'f Function>,
-) -> String {
-    functions.map(|f| function(language, f)).collect::<Vec<_>>().join("\n\n")
-}
-
-fn function(language: &dyn Language, function: &Function) -> String {
-    let nodes = &function.nodes;
-    let mut names: Vec<String> = function.signature.params.iter().map(|p| p.0.into()).collect();
-    let mut codes: Vec<Code> = Vec::new();
-    let mut statements = String::new();
-    for (id, node) in nodes.iter().enumerate() {
-        let mut code = expression(language, function, &codes, node.expr);
-        let uses = nodes.iter().flat_map(|user| user.expr.operands()).filter(|&used| used == id);
-        let is_leaf = matches!(node.expr, Expr::Param(_) | Expr::Const(_));
-        let is_test = matches!(node.expr, Expr::Binary(Op::Less, ..));
-        let uses = uses.count();
-        if !is_leaf && (uses > 1 || (uses == 1 && node.label.is_some())) {
-            let name = fresh_name(node.label.unwrap_or("part"), &names);
-            statements += &format!("{INDENT}{}\n", language.variable(&name, is_test, &code));
-            code = Code::atom(name.clone());
-            names.push(name);
+    functions: impl IntoIterator<Item = &'f Function>,
+) -> Vec<String> {
+    fn visit<'f>(function: &'f Function, order: &mut Vec<&'f Function>) {
+        if order.iter().all(|known| known.signature.name != function.signature.name) {
+            function.callees.iter().for_each(|callee| visit(callee, order));
+            order.push(function);
         }
-        codes.push(code);
     }
-    language.definition(function, &statements, &codes[nodes.len() - 1])
+    let mut order = Vec::new();
+    functions.into_iter().for_each(|function| visit(function, &mut order));
+    order
+        .into_iter()
+        .map(|function| Printer { language, function, codes: Vec::new() }.print())
+        .collect()
 }
 
-fn expression(language: &dyn Language, function: &Function, codes: &[Code], expr: Expr) -> Code {
-    let constant = |id: Id| match function.nodes[id].expr {
-        Expr::Const(value) => Some(value),
-        _ => None,
-    };
-    match expr {
-        Expr::Param(index) => language.param(function, index),
-        Expr::Const(value) => language.literal(digits(value)),
-        Expr::Binary(op, a, b) => match (op, constant(a), constant(b)) {
-            (Op::Xor, _, Some(u32::MAX)) => language.not(&codes[a]),
-            (Op::Add, _, Some(c)) if c.cast_signed() < 0 => {
-                language.binary(Op::Sub, &codes[a], &language.literal(digits(c.wrapping_neg())))
+struct Printer<'a> {
+    language: &'a dyn Language,
+    function: &'a Function,
+    /// Each node so far, and the type that its text has.
+    codes: Vec<(Code, Type)>,
+}
+
+impl Printer<'_> {
+    fn print(mut self) -> String {
+        let Function { signature, nodes, .. } = self.function;
+        let mut names: Vec<String> =
+            signature.params.iter().map(|(name, _)| (*name).into()).collect();
+        let mut statements = String::new();
+        for (id, node) in nodes.iter().enumerate() {
+            self.codes.push(self.expression(node.expr));
+            let operands = nodes.iter().flat_map(|user| user.expr.operands());
+            // Some languages spell min and max with each operand twice.
+            let is_repeated = nodes.iter().any(|user| {
+                matches!(user.expr, Expr::Binary(Op::Min | Op::Max, a, b) if a == id || b == id)
+            });
+            let uses = operands.filter(|&used| used == id).count() + usize::from(is_repeated);
+            let is_leaf = matches!(node.expr, Expr::Param(_) | Expr::Const(_));
+            if !is_leaf && (uses > 1 || (uses == 1 && node.label.is_some())) {
+                let name = fresh_name(node.label.unwrap_or("part"), &names);
+                let is_test = matches!(node.expr, Expr::Binary(Op::Less, ..));
+                let statement = self.language.variable(&name, is_test, &self.typed(id, Type::U32));
+                statements += &format!("{INDENT}{statement}\n");
+                self.codes[id] = (Code::atom(name.clone()), Type::U32);
+                names.push(name);
             }
-            (_, Some(c), _) => language.binary(op, &language.typed_literal(digits(c)), &codes[b]),
-            _ => language.binary(op, &codes[a], &codes[b]),
-        },
-        Expr::Select { test, if_true, if_false } => {
-            language.select(&codes[test], &codes[if_true], &codes[if_false])
         }
-        Expr::Lookup { table, row, column } => {
-            let indices: Vec<&Code> =
-                row.into_iter().chain([column]).map(|id| &codes[id]).collect();
-            language.lookup(&function.tables[table], &indices)
+        let result = self.typed(nodes.len() - 1, signature.returns);
+        self.language.definition(self.function, &statements, &result)
+    }
+
+    fn expression(&self, expr: Expr) -> (Code, Type) {
+        let Self { language, function, .. } = *self;
+        let word = |id| self.typed(id, Type::U32);
+        match expr {
+            Expr::Param(index) => {
+                let (name, ty) = function.signature.params[index];
+                (Code::atom(name.to_owned()), ty)
+            }
+            Expr::Const(value) => (language.literal(digits(value)), Type::U32),
+            Expr::Binary(op @ (Op::FloatMul | Op::FloatDiv), a, b) => {
+                let [a, b] = [a, b].map(|id| self.typed(id, Type::F32));
+                (Code::infix(&a, symbol(op), &b), Type::F32)
+            }
+            Expr::Binary(op, a, b) => (self.binary(op, a, b), Type::U32),
+            Expr::Select { test, if_true, if_false } => {
+                let if_true = self.leading(if_true);
+                (language.select(&word(test), &if_true, &word(if_false)), Type::U32)
+            }
+            Expr::Lookup { table, .. } => {
+                let (table, indices) = (&function.tables[table], expr.operands().map(word));
+                (language.lookup(table, &indices.collect::<Vec<_>>()), table.entry_type())
+            }
+            Expr::Call { callee, .. } => {
+                let callee = &function.callees[callee].signature;
+                let arguments = expr.operands().zip(&callee.params);
+                let arguments: Vec<_> =
+                    arguments.map(|(id, param)| self.typed(id, param.1).text).collect();
+                let call = format!("{}({})", language.global(callee.name), arguments.join(", "));
+                (Code::atom(call), callee.returns)
+            }
+        }
+    }
+
+    fn binary(&self, op: Op, a: Id, b: Id) -> Code {
+        let (language, left) = (self.language, self.leading(a));
+        match (op, self.function.nodes[b].expr) {
+            (Op::Xor, Expr::Const(u32::MAX)) => language.not(&left),
+            (Op::Add, Expr::Const(c)) if c.cast_signed() < 0 => {
+                language.binary(Op::Sub, &left, &language.literal(digits(c.wrapping_neg())))
+            }
+            _ => language.binary(op, &left, &self.typed(b, Type::U32)),
+        }
+    }
+
+    /// An operand that sets the type of its operation.
+    fn leading(&self, id: Id) -> Code {
+        match self.function.nodes[id].expr {
+            Expr::Const(value) => self.language.typed_literal(digits(value)),
+            _ => self.typed(id, Type::U32),
+        }
+    }
+
+    fn typed(&self, id: Id, wanted: Type) -> Code {
+        match &self.codes[id] {
+            (code, ty) if *ty == wanted => code.clone(),
+            (code, ty) if wanted == Type::U32 => self.language.to_u32(code, *ty),
+            _ => self.language.to_type(&self.typed(id, Type::U32), wanted),
         }
     }
 }
@@ -125,11 +204,13 @@ fn fresh_name(label: &str, taken: &[String]) -> String {
     name
 }
 
-/// The operator that all the languages share. Min and max have none.
+/// The operator that the languages share; for min and max, the test that picks the first operand.
 pub fn symbol(op: Op) -> &'static str {
     match op {
         Op::Add => "+",
         Op::Sub => "-",
+        Op::Mul | Op::FloatMul => "*",
+        Op::Div | Op::FloatDiv => "/",
         Op::And => "&",
         Op::Or => "|",
         Op::Xor => "^",
@@ -138,6 +219,17 @@ pub fn symbol(op: Op) -> &'static str {
         Op::Less | Op::Min => "<",
         Op::Max => ">",
     }
+}
+
+/// A function's parameters, each spelled by `param`.
+pub fn params(function: &Function, param: impl Fn(&str, Type) -> String) -> String {
+    let params = function.signature.params.iter().map(|&(name, ty)| param(name, ty));
+    params.collect::<Vec<_>>().join(", ")
+}
+
+/// A function's doc, with `marker` before each line.
+pub fn comment(function: &Function, marker: &str) -> String {
+    function.signature.doc.lines().map(|line| format!("{marker} {line}\n")).collect()
 }
 
 /// The lines between a table's outer brackets. Each row goes between `open` and `close`.

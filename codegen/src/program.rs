@@ -3,34 +3,51 @@
 mod binades;
 mod decode;
 mod encode;
+mod fixed;
+mod float;
+mod halves;
+mod parts;
+mod random;
+mod round;
 mod tables;
 
-use minifloat_tables::{Format, GoldenTable, Mismatch};
+use std::sync::Arc;
+
+use minifloat_tables::{Format, GoldenTable, Mismatch, Policy, reference};
 
 use crate::ir::{self, Function, Type};
 use crate::spec::{Method, Spec};
+pub use float::Floats;
+pub use parts::{Part, shared_functions};
 
-/// What a kind of machine does well.
+/// How many rows the stochastic encoder is checked on. The reference is slow.
+const STOCHASTIC_ROWS: usize = 64;
+
+/// How the encoder and decoder make their choices: masks suit Rust and C, which run on small cores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Lowering {
     /// The tables that the spec asks for, and masks for every choice.
-    Cpu,
-    /// Arithmetic alone, with the device's own comparison, selection, min and max.
-    Gpu,
+    Masks,
+    /// Arithmetic alone, with the language's own comparison, selection, min and max.
+    Selects,
 }
 
+/// The functions that round to a format, or read it. All the others are built on them.
 #[derive(Clone, Debug)]
 pub struct Program {
-    pub encode: Function,
-    pub decode: Function,
+    format: Format,
+    policy: Policy,
+    pub encode: Arc<Function>,
+    pub decode: Arc<Function>,
+    pub stochastic: Arc<Function>,
 }
 
 impl Program {
     pub fn new(spec: &Spec, lowering: Lowering) -> Self {
-        let format = spec.format();
-        let mut encode = encode::function(format, spec.policy());
+        let (format, policy) = (spec.format(), spec.policy());
+        let mut encode = encode::function(format, policy);
         let mut decode = decode::function(format);
-        if lowering == Lowering::Cpu {
+        if lowering == Lowering::Masks {
             if spec.encoder == Method::Table {
                 encode = tables::encoder(format, &encode);
             }
@@ -39,17 +56,20 @@ impl Program {
             }
             (encode, decode) = (ir::to_masks(&encode), ir::to_masks(&decode));
         }
-        Self { encode, decode }
-    }
-
-    pub fn functions(&self) -> impl Iterator<Item = &Function> {
-        [&self.encode, &self.decode].into_iter()
+        let stochastic = encode::stochastic(format, policy).into();
+        Self { format, policy, encode: encode.into(), decode: decode.into(), stochastic }
     }
 
     /// Runs every row boundary and every code.
     pub fn check(&self, table: &GoldenTable) -> Result<(), Mismatch> {
         table.check_encoder(|bits| self.encode.run(&[bits]))?;
-        table.check_decoder(|code| self.decode.run(&[code]))
+        table.check_decoder(|code| self.decode.run(&[code]))?;
+        let mut sample = table.rows().iter().step_by(table.rows().len() / STOCHASTIC_ROWS + 1);
+        sample.try_for_each(|row| {
+            let (input, random) = (row.last, row.last.wrapping_mul(random::GOLDEN_RATIO));
+            let expected = reference::encode_stochastic(self.format, self.policy, input, random);
+            Mismatch::check(input, expected, self.stochastic.run(&[input, random]))
+        })
     }
 }
 
@@ -66,11 +86,11 @@ mod tests {
     fn the_check_catches_a_planted_tie_fault() {
         let spec: Spec = "E4M3".parse().unwrap();
         let table = GoldenTable::new(spec.format(), spec.policy());
-        let mut program = Program::new(&spec, Lowering::Cpu);
+        let mut program = Program::new(&spec, Lowering::Masks);
         assert_eq!(program.check(&table), Ok(()));
 
         let ties_away = "E4M3 < round: nearest_away >".parse().unwrap();
-        program.encode = Program::new(&ties_away, Lowering::Cpu).encode;
+        program.encode = Program::new(&ties_away, Lowering::Masks).encode;
         let first_tie = (0.5_f32 / 512.0).to_bits();
         assert_eq!(program.check(&table).map_err(|mismatch| mismatch.input), Err(first_tie));
     }

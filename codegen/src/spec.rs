@@ -16,6 +16,7 @@ pub use predefined::Predefined;
 
 /// The widest format that can have a lookup table.
 pub(crate) const MAX_TABLE_BITS: u32 = 8;
+const MAX_NAME_LENGTH: usize = 64;
 
 pub(crate) const NAME_RULE: &str =
     "start with a letter, and use at most 64 ASCII letters, digits and `_`";
@@ -24,7 +25,7 @@ pub(crate) const NAME_RULE: &str =
 pub(crate) fn is_portable_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphabetic())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && name.len() <= 64
+        && name.len() <= MAX_NAME_LENGTH
 }
 
 /// A format under a policy, with a name.
@@ -44,6 +45,7 @@ pub struct Spec {
     policy: Policy,
     pub(crate) encoder: Method,
     pub(crate) decoder: Method,
+    section: Option<String>,
 }
 
 /// How a CPU converts.
@@ -98,14 +100,26 @@ impl Spec {
         if self.decoder != Method::default_decoder(self.format) {
             options += &format!(", decoder: {}", self.decoder.keyword());
         }
+        if let Some(section) = &self.section {
+            options += &format!(", section: \"{section}\"");
+        }
         format!("{} < {options} >", self.name)
+    }
+
+    /// What the link section of each table starts with.
+    pub(crate) fn table_section(&self) -> Option<String> {
+        self.section.as_ref().map(|section| format!("{section}.{}", self.name))
     }
 
     fn bit_options(&self) -> String {
         let Self { format, policy, .. } = self;
         let mut options = format!("{format}, {}, round: {}", policy.overflow(), policy.rounding());
-        if format.specials() == Specials::Finite {
+        // Spelling `nan_to` out would override a vendor's own way with NaN.
+        if format.specials() == Specials::Finite && policy.with_nan_to(policy.nan_to()) == *policy {
             options += &format!(", nan_to: {}", policy.nan_to());
+        }
+        if let Some(vendor) = policy.vendor() {
+            options += &format!(", like: {vendor}");
         }
         options
     }

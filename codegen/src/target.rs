@@ -18,11 +18,16 @@ pub enum Target {
     Hip,
     /// A WGSL module with functions and compute kernels.
     Wgsl,
+    /// An ES5.1 script, with no modules and no typed arrays.
+    Js,
+    /// A typed Python module that needs only the standard library.
+    Python,
 }
 
 impl Target {
     /// Every target.
-    pub const ALL: &[Self] = &[Self::Rust, Self::C, Self::Cuda, Self::Hip, Self::Wgsl];
+    pub const ALL: &[Self] =
+        &[Self::Rust, Self::C, Self::Cuda, Self::Hip, Self::Wgsl, Self::Js, Self::Python];
 
     /// Its name on the command line.
     pub fn name(self) -> &'static str {
@@ -41,6 +46,8 @@ impl Target {
             Self::Cuda => &backend::c::CUDA,
             Self::Hip => &backend::c::HIP,
             Self::Wgsl => &backend::wgsl::WGSL,
+            Self::Js => &backend::js::JS,
+            Self::Python => &backend::python::PYTHON,
         }
     }
 }

@@ -1,4 +1,6 @@
 ${banner}
+//
+// Integers only, so no fast-math flag changes a bit. Names with `_impl_` are private.
 
 #ifndef PICOFLOAT_${PREFIX}_GPU_H
 #define PICOFLOAT_${PREFIX}_GPU_H
@@ -19,25 +21,23 @@ ${includes}
 
 union picofloat_f32 { float value; unsigned bits; };
 
+PICOFLOAT_FUNCTION unsigned picofloat_bits(float value) {
+    picofloat_f32 f32;
+    f32.value = value;
+    return f32.bits;
+}
+
+PICOFLOAT_FUNCTION float picofloat_float(unsigned bits) {
+    picofloat_f32 f32;
+    f32.bits = bits;
+    return f32.value;
+}
+
 PICOFLOAT_FUNCTION unsigned picofloat_min(unsigned a, unsigned b) { return a < b ? a : b; }
 PICOFLOAT_FUNCTION unsigned picofloat_max(unsigned a, unsigned b) { return a > b ? a : b; }
 #endif
 
 ${functions}
-
-// The code of a value.
-PICOFLOAT_FUNCTION ${code} ${prefix}_from_f32(float value) {
-    picofloat_f32 f32;
-    f32.value = value;
-    return ${prefix}_encode(f32.bits);
-}
-
-// The value of a code.
-PICOFLOAT_FUNCTION float ${prefix}_to_f32(${code} code) {
-    picofloat_f32 f32;
-    f32.bits = ${prefix}_decode(code);
-    return f32.value;
-}
 
 // Encodes `count` values. Any one-dimensional launch covers them all.
 PICOFLOAT_KERNEL void ${prefix}_encode_kernel(

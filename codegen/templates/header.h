@@ -1,26 +1,53 @@
 ${banner}
 //
-// Integers only, with no branch: choices are masks, which need `>>` to keep a signed value's sign.
+// Integers only. Encode and decode have no branch: their choices are masks, which need `>>` to keep
+// a signed value's sign. Names with `_impl_` are private.
 
 #ifndef PICOFLOAT_${PREFIX}_H
 #define PICOFLOAT_${PREFIX}_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+// Shared by every format in the translation unit.
+#ifndef PICOFLOAT_SHARED_H
+#define PICOFLOAT_SHARED_H
+union picofloat_f32 { float value; uint32_t bits; };
+
+static inline uint32_t picofloat_bits(float value) {
+    union picofloat_f32 f32;
+    f32.value = value;
+    return f32.bits;
+}
+
+static inline float picofloat_float(uint32_t bits) {
+    union picofloat_f32 f32;
+    f32.bits = bits;
+    return f32.value;
+}
+
+static inline uint32_t picofloat_min(uint32_t a, uint32_t b) { return a < b ? a : b; }
+static inline uint32_t picofloat_max(uint32_t a, uint32_t b) { return a > b ? a : b; }
+#endif
 
 ${functions}
 
-// The code of a value.
-static inline ${code} ${prefix}_from_f32(float value) {
-    union { float value; uint32_t bits; } f32;
-    f32.value = value;
-    return ${prefix}_encode(f32.bits);
-}
-
-// The value of a code.
-static inline float ${prefix}_to_f32(${code} code) {
-    union { float value; uint32_t bits; } f32;
-    f32.bits = ${prefix}_decode(code);
-    return f32.value;
+// Reads the code that starts `bit_offset` bits into a little-endian bit stream of `length` bytes.
+// If the frame is too short, returns false and leaves `*code` alone.
+static inline bool ${prefix}_read(
+    const uint8_t *frame, size_t length, size_t bit_offset, ${code} *code) {
+    const size_t first = bit_offset / 8u, skipped = bit_offset % 8u;
+    const size_t count = (skipped + ${bits}u + 7u) / 8u;
+    uint32_t window = 0u;
+    if (first > length || count > length - first) {
+        return false;
+    }
+    for (size_t i = 0u; i < count; i++) {
+        window |= (uint32_t)frame[first + i] << (8u * i);
+    }
+    *code = (${code})((window >> skipped) & ((UINT32_C(1) << ${bits}u) - 1u));
+    return true;
 }
 
 #endif

@@ -1,16 +1,9 @@
 ${banner}
+//
+// WGSL's f32 may lose infinities, NaNs and subnormals; the functions that take and give bits never
+// do. Names with `_impl_` are private.
 
 ${functions}
-
-// The code of a value.
-fn ${prefix}_from_f32(value: f32) -> u32 {
-    return ${prefix}_encode(bitcast<u32>(value));
-}
-
-// The value of a code. WGSL's f32 may lose infinities, NaNs and subnormals; the bits never do.
-fn ${prefix}_to_f32(code: u32) -> f32 {
-    return bitcast<f32>(${prefix}_decode(code));
-}
 
 // The kernels' buffers hold f32 bits, or codes in lanes of ${lane_bits} bits, the first lowest.
 // `count` is in elements. Any number of workgroups along x covers them all.

@@ -76,14 +76,16 @@ impl GoldenTable {
     /// Tries an encoder on the first and last pattern of every row.
     pub fn check_encoder(&self, mut encode: impl FnMut(u32) -> u32) -> Result<(), Mismatch> {
         self.rows.iter().try_for_each(|row| {
-            compare(row.first, row.code, encode(row.first))?;
-            compare(row.last, row.code, encode(row.last))
+            Mismatch::check(row.first, row.code, encode(row.first))?;
+            Mismatch::check(row.last, row.code, encode(row.last))
         })
     }
 
     /// Tries a decoder on every code.
     pub fn check_decoder(&self, mut decode: impl FnMut(u32) -> u32) -> Result<(), Mismatch> {
-        (0..).zip(&self.values).try_for_each(|(code, &bits)| compare(code, bits, decode(code)))
+        (0..)
+            .zip(&self.values)
+            .try_for_each(|(code, &bits)| Mismatch::check(code, bits, decode(code)))
     }
 }
 
@@ -102,10 +104,6 @@ fn edges(format: Format) -> Vec<u32> {
     edges
 }
 
-fn compare(input: u32, expected: u32, actual: u32) -> Result<(), Mismatch> {
-    if actual == expected { Ok(()) } else { Err(Mismatch { input, expected, actual }) }
-}
-
 /// An input on which a conversion differs from the golden table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -116,6 +114,13 @@ pub struct Mismatch {
     pub expected: u32,
     /// The conversion's answer.
     pub actual: u32,
+}
+
+impl Mismatch {
+    #[doc(hidden)]
+    pub fn check(input: u32, expected: u32, actual: u32) -> Result<(), Self> {
+        if actual == expected { Ok(()) } else { Err(Self { input, expected, actual }) }
+    }
 }
 
 impl fmt::Display for Mismatch {

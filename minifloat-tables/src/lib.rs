@@ -19,11 +19,13 @@ mod predefined;
 pub mod reference;
 #[doc(hidden)]
 pub mod stream;
+mod vendor;
 
 pub use format::{Format, FormatBuilder, FormatError, Specials};
 #[cfg(feature = "alloc")]
 pub use golden::{GoldenTable, Mismatch, Row};
 pub use policy::{NanTo, Overflow, Policy, Rounding};
+pub use vendor::{UnsupportedFormat, Vendor};
 
 /// The fields of an `f32`, for picofloat's own crates.
 #[doc(hidden)]

@@ -3,6 +3,7 @@
 //! The generated program and the run-time codec both start from these. The reference does not, so a
 //! mistake here shows against the golden table. Not part of the public API.
 
+use crate::policy::{NanMantissa, NanSign, Negatives};
 use crate::{Format, NanTo, Overflow, Policy, Rounding, Specials, binary32};
 
 /// The `f32` exponent field of the format's smallest normal value; below 1 if that is a subnormal.
@@ -42,17 +43,41 @@ pub struct Outcomes {
 
 impl Outcomes {
     pub const fn new(format: Format, policy: Policy) -> Self {
+        let by_magnitude = matches!(policy.habits.negatives, Negatives::ByMagnitude);
         Self {
             positive: Side::new(format, policy, false),
-            negative: Side::new(format, policy, true),
+            negative: Side::new(format, policy, !by_magnitude),
             parity_counts: matches!(policy.rounding(), Rounding::NearestEven | Rounding::Odd),
-            zero_is_negative: !format.has_zero(),
-            payload_mask: match format.specials() {
-                Specials::Ieee => format.mantissa_mask(),
+            zero_is_negative: !format.has_zero() && !by_magnitude,
+            payload_mask: match (format.specials(), policy.habits.nan_mantissa) {
+                (Specials::Ieee, NanMantissa::Payload) => format.mantissa_mask(),
                 _ => 0,
             },
         }
     }
+
+    /// For stochastic rounding, which brings its own increment and overflows as nearest does.
+    pub const fn stochastic(format: Format, policy: Policy) -> Self {
+        Self::new(format, policy.with_rounding(Rounding::NearestEven))
+    }
+}
+
+/// The code of a NaN of this sign, before its payload is joined.
+const fn nan_code(format: Format, policy: Policy, negative: bool) -> u32 {
+    let code = match (format.nan_code(), policy.nan_to(), policy.habits.nan_mantissa) {
+        (Some(_), _, NanMantissa::AllOnes) if matches!(format.specials(), Specials::Ieee) => {
+            format.magnitude_mask()
+        }
+        (Some(nan), ..) => nan,
+        (None, NanTo::Max, _) => format.max_code(),
+        (None, NanTo::Zero, _) => 0,
+    };
+    let is_negative = match policy.nan_sign(format) {
+        NanSign::ByRule => negative && code != 0,
+        NanSign::Clear => false,
+        NanSign::Flipped => !negative,
+    };
+    if is_negative { format.sign_mask() | code } else { code }
 }
 
 impl Side {
@@ -65,11 +90,7 @@ impl Side {
         };
         let sign = if negative { format.sign_mask() } else { 0 };
         let max = format.max_code();
-        let nan = match (format.nan_code(), policy.nan_to()) {
-            (Some(nan), _) => sign | nan,
-            (None, NanTo::Max) => sign | max,
-            (None, NanTo::Zero) => 0,
-        };
+        let nan = nan_code(format, policy, negative);
         let unsaturated = matches!(policy.overflow(), Overflow::NoSaturate);
 
         if negative && !format.is_signed() {
@@ -79,6 +100,17 @@ impl Side {
             };
             let zero = if format.has_zero() { 0 } else { infinity };
             let overflow = if increment == 0 { zero } else { infinity };
+            if matches!(policy.habits.negatives, Negatives::NeverZero) {
+                return Self {
+                    increment: u32::MAX,
+                    sign,
+                    last: 0,
+                    zero,
+                    overflow: infinity,
+                    infinity,
+                    nan,
+                };
+            }
             return Self { increment, sign, last: 0, zero, overflow, infinity, nan };
         }
 

@@ -1,6 +1,6 @@
 //! How a value that a format does not hold becomes a code.
 
-use crate::Format;
+use crate::{Format, Vendor};
 
 crate::keyword_enum! {
     /// Which neighbour an inexact value takes.
@@ -42,6 +42,48 @@ crate::keyword_enum! {
     }
 }
 
+/// Where another system departs from the exact rules. Only [`Policy::like`] sets these.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Habits {
+    pub nan_sign: NanSign,
+    pub nan_mantissa: NanMantissa,
+    pub negatives: Negatives,
+}
+
+/// The sign of the code that a NaN gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum NanSign {
+    ByRule,
+    Clear,
+    Flipped,
+}
+
+/// The mantissa of the code that a NaN gives in an `ieee` format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum NanMantissa {
+    Payload,
+    QuietBit,
+    AllOnes,
+}
+
+/// What a negative input gives in an unsigned format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Negatives {
+    ByRule,
+    /// The code of its magnitude; in a `no_zero` format, zero then counts as tiny.
+    ByMagnitude,
+    /// However small it is, it counts as -infinity.
+    NeverZero,
+}
+
+impl Habits {
+    pub const NONE: Self = Self {
+        nan_sign: NanSign::ByRule,
+        nan_mantissa: NanMantissa::Payload,
+        negatives: Negatives::ByRule,
+    };
+}
+
 /// The rounding and overflow rules of an encoder.
 ///
 /// ```
@@ -58,6 +100,10 @@ pub struct Policy {
     rounding: Rounding,
     overflow: Overflow,
     nan_to: NanTo,
+    pub(crate) vendor: Option<Vendor>,
+    pub(crate) habits: Habits,
+    /// Whether `nan_to` was asked for, and so overrides a vendor's sign for it.
+    pub(crate) obeys_nan_to: bool,
 }
 
 impl Policy {
@@ -70,6 +116,9 @@ impl Policy {
                 None => Overflow::Saturate,
             },
             nan_to: NanTo::Max,
+            vendor: None,
+            habits: Habits::NONE,
+            obeys_nan_to: true,
         }
     }
 
@@ -85,7 +134,7 @@ impl Policy {
 
     /// The same policy with another fate for NaN. Formats that have a NaN ignore it.
     pub const fn with_nan_to(self, nan_to: NanTo) -> Self {
-        Self { nan_to, ..self }
+        Self { nan_to, obeys_nan_to: true, ..self }
     }
 
     /// The rounding mode.
@@ -101,5 +150,18 @@ impl Policy {
     /// What NaN becomes if the format has none.
     pub const fn nan_to(self) -> NanTo {
         self.nan_to
+    }
+
+    /// The system that [`Policy::like`] was given.
+    pub const fn vendor(self) -> Option<Vendor> {
+        self.vendor
+    }
+
+    pub(crate) const fn nan_sign(self, format: Format) -> NanSign {
+        if format.nan_code().is_none() && self.obeys_nan_to {
+            NanSign::ByRule
+        } else {
+            self.habits.nan_sign
+        }
     }
 }

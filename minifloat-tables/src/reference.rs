@@ -1,12 +1,13 @@
 //! The exact rules, written to be read and not to be fast.
 //!
-//! Encoding is a search among the format's values. Every value and midpoint has at most 20
-//! significant bits, so an `f64` holds it exactly and no operation here rounds. Nothing that this
+//! Encoding is a search among the format's values. Every value, midpoint and stochastic threshold
+//! has at most 52 significant bits, so an `f64` holds it exactly and no operation here rounds. Nothing that this
 //! module judges shares code with it.
 
 use core::cmp::Ordering;
 use core::num::FpCategory;
 
+use crate::policy::{NanMantissa, NanSign, Negatives};
 use crate::{Format, NanTo, Overflow, Policy, Rounding, Specials, binary32};
 
 /// The bits of the `f32` that `code` means. Bits above the format's width are ignored.
@@ -27,43 +28,80 @@ pub fn decode(format: Format, code: u32) -> u32 {
 
 /// The code of the `f32` with these bits.
 pub fn encode(format: Format, policy: Policy, bits: u32) -> u32 {
-    let value = f32::from_bits(bits);
+    encode_f32(format, policy, Mode::Fixed(policy.rounding()), bits)
+}
+
+/// The code of an `f64`, rounded once.
+pub fn encode_f64(format: Format, policy: Policy, value: f64) -> u32 {
     if value.is_nan() {
-        encode_nan(format, policy, bits)
+        let top_of_payload = (value.to_bits() >> 29) as u32 & binary32::MANTISSA;
+        encode_nan(format, policy, value.is_sign_negative(), top_of_payload)
     } else {
-        encode_number(format, policy, value.into())
+        encode_number(format, policy, Mode::Fixed(policy.rounding()), value)
     }
 }
 
-fn encode_nan(format: Format, policy: Policy, bits: u32) -> u32 {
-    let sign = if bits & binary32::SIGN == 0 { 0 } else { format.sign_mask() };
-    match (format.nan_code(), policy.nan_to()) {
-        (Some(nan), _) if format.specials() == Specials::Ieee => {
-            sign | nan | (bits & binary32::MANTISSA) >> dropped_bits(format)
-        }
+/// The code of the `f32` with these bits, with the policy's rounding mode set aside: the magnitude
+/// goes up if the discarded fraction of a step and `random` / 2^32 add up to 1 or more.
+pub fn encode_stochastic(format: Format, policy: Policy, bits: u32, random: u32) -> u32 {
+    encode_f32(format, policy, Mode::Stochastic(random), bits)
+}
+
+#[derive(Clone, Copy)]
+enum Mode {
+    Fixed(Rounding),
+    Stochastic(u32),
+}
+
+fn encode_f32(format: Format, policy: Policy, mode: Mode, bits: u32) -> u32 {
+    let value = f32::from_bits(bits);
+    if value.is_nan() {
+        encode_nan(format, policy, bits & binary32::SIGN != 0, bits & binary32::MANTISSA)
+    } else {
+        encode_number(format, policy, mode, value.into())
+    }
+}
+
+fn encode_nan(format: Format, policy: Policy, negative: bool, payload: u32) -> u32 {
+    let loses_sign = format.nan_code().is_none() && policy.nan_to() == NanTo::Zero;
+    let negative = match policy.nan_sign(format) {
+        NanSign::ByRule => negative && !loses_sign,
+        NanSign::Clear => false,
+        NanSign::Flipped => !negative,
+    };
+    let sign = if negative { format.sign_mask() } else { 0 };
+    sign | match (format.nan_code(), policy.nan_to()) {
+        (Some(nan), _) if format.specials() == Specials::Ieee => match policy.habits.nan_mantissa {
+            NanMantissa::Payload => nan | payload >> dropped_bits(format),
+            NanMantissa::QuietBit => nan,
+            NanMantissa::AllOnes => nan | format.mantissa_mask(),
+        },
         // A NaN in the place of -0 has the sign bit set already.
-        (Some(nan), _) => sign | nan,
-        (None, NanTo::Max) => sign | format.max_code(),
+        (Some(nan), _) => nan,
+        (None, NanTo::Max) => format.max_code(),
         (None, NanTo::Zero) => 0,
     }
 }
 
-fn encode_number(format: Format, policy: Policy, value: f64) -> u32 {
-    let negative = value.is_sign_negative();
+fn encode_number(format: Format, policy: Policy, mode: Mode, value: f64) -> u32 {
     let below_unsigned_range = match format.nan_code() {
         Some(nan) if policy.overflow() == Overflow::NoSaturate => nan,
         _ => 0,
     };
-    if !format.has_zero() && value <= 0.0 {
-        return below_unsigned_range;
-    }
+    let negative = match policy.habits.negatives {
+        Negatives::ByMagnitude => false,
+        Negatives::NeverZero if value < 0.0 && !format.is_signed() => return below_unsigned_range,
+        _ if value <= 0.0 && !format.has_zero() => return below_unsigned_range,
+        _ => value.is_sign_negative(),
+    };
 
-    let rounding = policy.rounding();
     let truncates = matches!(
-        (rounding, negative),
-        (Rounding::TowardZero, _) | (Rounding::Up, true) | (Rounding::Down, false)
+        (mode, negative),
+        (Mode::Fixed(Rounding::TowardZero), _)
+            | (Mode::Fixed(Rounding::Up), true)
+            | (Mode::Fixed(Rounding::Down), false)
     );
-    let magnitude = round(format, rounding, truncates, value.abs());
+    let magnitude = round(format, mode, truncates, value.abs());
     if negative && !format.is_signed() {
         let reaches_zero = magnitude == 0 || (truncates && value.is_finite());
         return if reaches_zero { 0 } else { below_unsigned_range };
@@ -87,21 +125,25 @@ fn encode_number(format: Format, policy: Policy, value: f64) -> u32 {
 }
 
 /// The code that a magnitude rounds to; `max_code() + 1` stands for all that overflow.
-fn round(format: Format, rounding: Rounding, truncates: bool, magnitude: f64) -> u32 {
+fn round(format: Format, mode: Mode, truncates: bool, magnitude: f64) -> u32 {
     if magnitude.is_infinite() {
         return format.max_code() + 1;
     }
     let below = last_code_at_most(format, magnitude);
-    if magnitude <= value_of(format, below) {
+    let (low, high) = (value_of(format, below), value_of(format, below + 1));
+    if magnitude <= low {
         return below;
     }
     let below_is_odd = below % 2 == 1;
     let side = magnitude.total_cmp(&midpoint_above(format, below));
-    let goes_up = match rounding {
-        Rounding::NearestEven => side.is_gt() || (side.is_eq() && below_is_odd),
-        Rounding::NearestAway => side != Ordering::Less,
-        Rounding::TowardZero | Rounding::Up | Rounding::Down => !truncates,
-        Rounding::Odd => !below_is_odd,
+    let goes_up = match mode {
+        Mode::Fixed(Rounding::NearestEven) => side.is_gt() || (side.is_eq() && below_is_odd),
+        Mode::Fixed(Rounding::NearestAway) => side != Ordering::Less,
+        Mode::Fixed(Rounding::TowardZero | Rounding::Up | Rounding::Down) => !truncates,
+        Mode::Fixed(Rounding::Odd) => !below_is_odd,
+        Mode::Stochastic(random) => {
+            magnitude >= high - (high - low) * f64::from(random) * power_of_two(-32)
+        }
     };
     below + u32::from(goes_up)
 }

@@ -4,43 +4,49 @@ use super::{Backend, Placeholders};
 use crate::Spec;
 use crate::ir::{Function, Op, Table, Type};
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
-use crate::program::{Lowering, Program, code_type};
+use crate::program::{Floats, Lowering, Part, code_type};
 
 pub const C: Backend = Backend {
     name: "c",
     extension: "h",
-    lowering: Lowering::Cpu,
+    lowering: Lowering::Masks,
+    // Neither fast-math flags nor a flush-to-zero mode can reach integers.
+    floats: Floats::Integer,
+    parts: &[Part::Fixed, Part::Halves, Part::Stochastic, Part::Scaled],
     comment: "//",
     template: include_str!("../../templates/header.h"),
-    placeholders: |spec, program| Dialect::new(spec, false).placeholders(spec, program),
+    placeholders: |spec, functions| Dialect::new(spec, false).placeholders(spec, functions),
 };
 
 pub const CUDA: Backend = Backend {
     name: "cuda",
     extension: "cuh",
-    lowering: Lowering::Gpu,
+    lowering: Lowering::Selects,
+    floats: Floats::Integer,
+    parts: &[Part::Halves, Part::Stochastic, Part::Scaled],
     comment: "//",
     template: include_str!("../../templates/gpu.cuh"),
-    placeholders: |spec, program| gpu_placeholders(spec, program, ""),
+    placeholders: |spec, functions| gpu_placeholders(spec, functions, ""),
 };
 
 pub const HIP: Backend = Backend {
     name: "hip",
     extension: "hip",
-    placeholders: |spec, program| {
-        gpu_placeholders(spec, program, include_str!("../../templates/includes.hip"))
+    placeholders: |spec, functions| {
+        gpu_placeholders(spec, functions, include_str!("../../templates/includes.hip"))
     },
     ..CUDA
 };
 
-fn gpu_placeholders(spec: &Spec, program: &Program, includes: &str) -> Placeholders {
-    let mut values = Dialect::new(spec, true).placeholders(spec, program);
+fn gpu_placeholders(spec: &Spec, functions: &[Function], includes: &str) -> Placeholders {
+    let mut values = Dialect::new(spec, true).placeholders(spec, functions);
     values.push(("includes", includes.to_owned()));
     values
 }
 
 pub struct Dialect {
     pub prefix: String,
+    pub section: Option<String>,
     /// GPU source spells its types out, because NVRTC has no `<stdint.h>`.
     pub is_gpu: bool,
     /// What starts a function's definition.
@@ -50,18 +56,20 @@ pub struct Dialect {
 impl Dialect {
     fn new(spec: &Spec, is_gpu: bool) -> Self {
         let qualifiers = if is_gpu { "PICOFLOAT_FUNCTION" } else { "static inline" };
-        Self { prefix: spec.prefix(), is_gpu, qualifiers }
+        Self { prefix: spec.prefix(), section: spec.table_section(), is_gpu, qualifiers }
     }
 
-    fn placeholders(&self, spec: &Spec, program: &Program) -> Placeholders {
+    fn placeholders(&self, spec: &Spec, functions: &[Function]) -> Placeholders {
         vec![
-            ("functions", print::functions(self, program.functions())),
+            ("functions", print::functions(self, functions).join("\n\n")),
             ("code", self.type_name(code_type(spec.format()))),
         ]
     }
 
     pub fn type_name(&self, ty: Type) -> String {
         match (self.is_gpu, ty) {
+            (_, Type::F32) => "float".into(),
+            (_, Type::I32) => "int32_t".into(),
             (false, _) => format!("uint{}_t", ty.bits()),
             (true, Type::U8) => "unsigned char".into(),
             (true, Type::U16) => "unsigned short".into(),
@@ -78,8 +86,11 @@ impl Dialect {
             Some(columns) => format!("[{}][{columns}]", table.entries.len() / columns),
             None => format!("[{}]", table.entries.len()),
         };
+        let section = self.section.as_ref().map_or(String::new(), |section| {
+            format!("__attribute__((section(\"{section}.{}\")))\n", table.name)
+        });
         format!(
-            "// {doc}\nstatic const {ty} {prefix}_{name}{size} = {{\n{lines}}};\n\n",
+            "// {doc}\n{section}static const {ty} {prefix}_{name}{size} = {{\n{lines}}};\n\n",
             doc = table.doc,
             ty = self.type_name(table.entry_type()),
             prefix = self.prefix,
@@ -99,11 +110,22 @@ impl Language for Dialect {
         if self.is_gpu { self.literal(digits) } else { Code::atom(format!("UINT32_C({digits})")) }
     }
 
-    fn param(&self, function: &Function, index: usize) -> Code {
-        match function.signature.params[index] {
-            (name, Type::U32) => Code::atom(name.to_owned()),
-            (name, _) => self.cast(Type::U32, name),
+    fn to_u32(&self, value: &Code, from: Type) -> Code {
+        match from {
+            Type::F32 => Code::atom(format!("picofloat_bits({})", value.text)),
+            _ => self.cast(Type::U32, &value.nested()),
         }
+    }
+
+    fn to_type(&self, value: &Code, to: Type) -> Code {
+        match to {
+            Type::F32 => Code::atom(format!("picofloat_float({})", value.text)),
+            _ => self.cast(to, &value.nested()),
+        }
+    }
+
+    fn prefix(&self) -> &str {
+        &self.prefix
     }
 
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
@@ -115,27 +137,12 @@ impl Language for Dialect {
         }
     }
 
-    fn select(&self, test: &Code, if_true: &Code, if_false: &Code) -> Code {
-        Code::compound(format!("{} ? {} : {}", test.nested(), if_true.nested(), if_false.nested()))
-    }
-
-    fn lookup(&self, table: &Table, indices: &[&Code]) -> Code {
-        let indices: String = indices.iter().map(|index| format!("[{}]", index.text)).collect();
-        let entry = format!("{}_{}{indices}", self.prefix, table.name);
-        if table.entry_type() == Type::U32 {
-            Code::atom(entry)
-        } else {
-            self.cast(Type::U32, &entry)
-        }
-    }
-
     fn variable(&self, name: &str, is_test: bool, value: &Code) -> String {
         let ty = if is_test { "bool".to_owned() } else { self.type_name(Type::U32) };
         format!("const {ty} {name} = {};", value.text)
     }
 
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
-        let signature = &function.signature;
         let tables: String = function.tables.iter().map(|table| self.table(table)).collect();
         // Host and device code can both read a table only if it is inside the function.
         let (tables, statements) = if self.is_gpu {
@@ -144,21 +151,15 @@ impl Language for Dialect {
         } else {
             (tables, statements.to_owned())
         };
-        let params =
-            signature.params.iter().map(|&(name, ty)| format!("{} {name}", self.type_name(ty)));
-        let result = match signature.returns {
-            Type::U32 => result.text.clone(),
-            narrow => self.cast(narrow, &result.nested()).text,
-        };
         format!(
-            "{tables}// {doc}\n{qualifiers} {returns} {prefix}_{name}({params}) {{\n\
+            "{tables}{doc}{qualifiers} {returns} {name}({params}) {{\n\
              {statements}{INDENT}return {result};\n}}",
-            doc = signature.doc,
+            doc = print::comment(function, "//"),
             qualifiers = self.qualifiers,
-            returns = self.type_name(signature.returns),
-            prefix = self.prefix,
-            name = signature.name,
-            params = params.collect::<Vec<_>>().join(", "),
+            returns = self.type_name(function.signature.returns),
+            name = self.global(function.signature.name),
+            params = print::params(function, |name, ty| format!("{} {name}", self.type_name(ty))),
+            result = result.text,
         )
     }
 }

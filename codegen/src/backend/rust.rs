@@ -1,10 +1,9 @@
 //! Rust: `const fn`s that cannot panic, even with overflow checks on.
 
-use super::{Backend, Placeholders};
-use crate::Spec;
+use super::Backend;
 use crate::ir::{Function, Op, Table, Type};
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines, wrap};
-use crate::program::{Lowering, Program, code_type};
+use crate::program::{Floats, Lowering, Part};
 
 /// The user's lints are for the user's code, and few programs call every function.
 pub const ALLOW: &str = "#[allow(dead_code, clippy::pedantic)]";
@@ -12,31 +11,33 @@ pub const ALLOW: &str = "#[allow(dead_code, clippy::pedantic)]";
 pub const RUST: Backend = Backend {
     name: "rust",
     extension: "rs",
-    lowering: Lowering::Cpu,
+    lowering: Lowering::Masks,
+    floats: Floats::Native,
+    parts: &[Part::Fixed, Part::Halves, Part::Stochastic, Part::Scaled],
     comment: "//",
     template: include_str!("../../templates/module.rs"),
-    placeholders,
+    placeholders: |spec, functions| {
+        let rust = Rust { prefix: spec.prefix(), section: spec.table_section() };
+        vec![("functions", print::functions(&rust, functions).join("\n\n"))]
+    },
 };
-
-fn placeholders(spec: &Spec, program: &Program) -> Placeholders {
-    vec![
-        ("functions", print::functions(&Rust { prefix: spec.prefix() }, program.functions())),
-        ("code", type_name(code_type(spec.format()))),
-        ("allow", ALLOW.to_owned()),
-    ]
-}
 
 pub struct Rust {
     pub prefix: String,
+    pub section: Option<String>,
 }
 
 fn type_name(ty: Type) -> String {
-    format!("u{}", ty.bits())
+    match ty {
+        Type::I32 => "i32".into(),
+        Type::F32 => "f32".into(),
+        _ => format!("u{}", ty.bits()),
+    }
 }
 
 impl Rust {
     fn table_name(&self, table: &Table) -> String {
-        format!("{}_{}", self.prefix, table.name).to_ascii_uppercase()
+        self.global(table.name).to_ascii_uppercase()
     }
 
     fn table(&self, table: &Table) -> String {
@@ -61,24 +62,34 @@ impl Rust {
             None => format!("[{entry_type}; {}]", table.entries.len()),
         };
         let (doc, name) = (table.doc, self.table_name(table));
-        format!("{declaration}/// {doc}\n{ALLOW}\nstatic {name}: {ty} = [\n{lines}];\n\n")
+        let section = self.section.as_ref().map_or(String::new(), |section| {
+            format!("#[unsafe(link_section = \"{section}.{}\")]\n", table.name)
+        });
+        format!("{declaration}/// {doc}\n{ALLOW}\n{section}static {name}: {ty} = [\n{lines}];\n\n")
     }
 }
 
 impl Language for Rust {
-    fn literal(&self, digits: String) -> Code {
-        Code::atom(digits)
-    }
-
     fn typed_literal(&self, digits: String) -> Code {
         Code::atom(digits + "_u32")
     }
 
-    fn param(&self, function: &Function, index: usize) -> Code {
-        match function.signature.params[index] {
-            (name, Type::U32) => Code::atom(name.to_owned()),
-            (name, _) => Code::compound(format!("{name} as u32")),
+    fn to_u32(&self, value: &Code, from: Type) -> Code {
+        match from {
+            Type::F32 => Code::atom(format!("{}.to_bits()", value.nested())),
+            _ => Code::compound(format!("{} as u32", value.nested())),
         }
+    }
+
+    fn to_type(&self, value: &Code, to: Type) -> Code {
+        match to {
+            Type::F32 => Code::atom(format!("f32::from_bits({})", value.text)),
+            _ => Code::compound(format!("{} as {}", value.nested(), type_name(to))),
+        }
+    }
+
+    fn prefix(&self) -> &str {
+        &self.prefix
     }
 
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
@@ -87,6 +98,7 @@ impl Language for Rust {
         match op {
             Op::Add => method("wrapping_add"),
             Op::Sub => method("wrapping_sub"),
+            Op::Mul => method("wrapping_mul"),
             Op::Shl if !count_is_literal => method("wrapping_shl"),
             Op::Shr if !count_is_literal => method("wrapping_shr"),
             Op::Sar => Code::compound(format!("({} as i32 >> {}) as u32", a.nested(), b.text)),
@@ -106,13 +118,9 @@ impl Language for Rust {
         ))
     }
 
-    fn lookup(&self, table: &Table, indices: &[&Code]) -> Code {
-        let index = |index: &&Code| format!("[{} as usize]", index.nested());
-        let entry = self.table_name(table) + &indices.iter().map(index).collect::<String>();
-        match table.entry_type() {
-            Type::U32 => Code::atom(entry),
-            _ => Code::compound(entry + " as u32"),
-        }
+    fn lookup(&self, table: &Table, indices: &[Code]) -> Code {
+        let indices = indices.iter().map(|index| format!("[{} as usize]", index.nested()));
+        Code::atom(self.table_name(table) + &indices.collect::<String>())
     }
 
     fn variable(&self, name: &str, _: bool, value: &Code) -> String {
@@ -120,23 +128,15 @@ impl Language for Rust {
     }
 
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
-        let signature = &function.signature;
-        let tables: String = function.tables.iter().map(|table| self.table(table)).collect();
-        let params =
-            signature.params.iter().map(|&(name, ty)| format!("{name}: {}", type_name(ty)));
-        let returns = type_name(signature.returns);
-        let result = match signature.returns {
-            Type::U32 => result.text.clone(),
-            _ => format!("{} as {returns}", result.nested()),
-        };
         format!(
-            "{tables}/// {doc}\n#[inline]\n{ALLOW}\n\
-             pub const fn {prefix}_{name}({params}) -> {returns} {{\n\
+            "{tables}{doc}#[inline]\n{ALLOW}\npub const fn {name}({params}) -> {returns} {{\n\
              {statements}{INDENT}{result}\n}}",
-            doc = signature.doc,
-            prefix = self.prefix,
-            name = signature.name,
-            params = params.collect::<Vec<_>>().join(", "),
+            tables = function.tables.iter().map(|table| self.table(table)).collect::<String>(),
+            doc = print::comment(function, "///"),
+            name = self.global(function.signature.name),
+            params = print::params(function, |name, ty| format!("{name}: {}", type_name(ty))),
+            returns = type_name(function.signature.returns),
+            result = result.text,
         )
     }
 }

@@ -1,24 +1,27 @@
-//! WGSL, where every integer is a `u32`.
+//! WGSL, where every integer is a `u32`. Its `f32` may lose infinities, NaNs and subnormals.
 
 use super::{Backend, Placeholders};
 use crate::Spec;
 use crate::ir::{Function, Op, Table, Type};
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
-use crate::program::{Lowering, Program, code_type};
+use crate::program::{Floats, Lowering, Part, code_type};
 
 pub const WGSL: Backend = Backend {
     name: "wgsl",
     extension: "wgsl",
-    lowering: Lowering::Gpu,
+    lowering: Lowering::Selects,
+    // WGSL may flush subnormals, and rounds a quotient loosely.
+    floats: Floats::Integer,
+    parts: &[Part::Halves, Part::Stochastic, Part::Scaled],
     comment: "//",
     template: include_str!("../../templates/shader.wgsl"),
     placeholders,
 };
 
-fn placeholders(spec: &Spec, program: &Program) -> Placeholders {
+fn placeholders(spec: &Spec, functions: &[Function]) -> Placeholders {
     let lane_bits = code_type(spec.format()).bits();
     vec![
-        ("functions", print::functions(&Wgsl { prefix: spec.prefix() }, program.functions())),
+        ("functions", print::functions(&Wgsl { prefix: spec.prefix() }, functions).join("\n\n")),
         ("lane_bits", lane_bits.to_string()),
         ("lanes", (32 / lane_bits).to_string()),
     ]
@@ -47,21 +50,27 @@ impl Language for Wgsl {
         Code::atom(digits + "u")
     }
 
-    fn typed_literal(&self, digits: String) -> Code {
-        self.literal(digits)
+    fn to_u32(&self, value: &Code, from: Type) -> Code {
+        match from {
+            Type::F32 => Code::atom(format!("bitcast<u32>({})", value.text)),
+            // The program counts on a narrow type to drop the high bits.
+            _ => Code::compound(format!("{} & 0x{:X}u", value.nested(), from.max())),
+        }
     }
 
-    // The program counts on a narrow parameter's type to drop its high bits.
-    fn param(&self, function: &Function, index: usize) -> Code {
-        match function.signature.params[index] {
-            (name, Type::U32) => Code::atom(name.to_owned()),
-            (name, narrow) => Code::compound(format!("{name} & 0x{:X}u", narrow.max())),
+    fn to_type(&self, value: &Code, to: Type) -> Code {
+        match to {
+            Type::F32 => Code::atom(format!("bitcast<f32>({})", value.text)),
+            _ => value.clone(),
         }
+    }
+
+    fn prefix(&self) -> &str {
+        &self.prefix
     }
 
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
         match op {
-            Op::Sar => Code::atom(format!("u32(i32({}) >> {})", a.text, b.nested())),
             Op::Min => Code::atom(format!("min({}, {})", a.text, b.text)),
             Op::Max => Code::atom(format!("max({}, {})", a.text, b.text)),
             _ => Code::infix(a, symbol(op), b),
@@ -73,26 +82,20 @@ impl Language for Wgsl {
         Code::atom(format!("select({}, {}, {})", if_false.text, if_true.text, test.nested()))
     }
 
-    fn lookup(&self, table: &Table, indices: &[&Code]) -> Code {
-        let indices: String = indices.iter().map(|index| format!("[{}]", index.text)).collect();
-        Code::atom(format!("{}_{}{indices}", self.prefix, table.name))
-    }
-
     fn variable(&self, name: &str, _: bool, value: &Code) -> String {
         format!("let {name} = {};", value.text)
     }
 
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
-        let signature = &function.signature;
-        let tables: String = function.tables.iter().map(|table| self.table(table)).collect();
-        let params = signature.params.iter().map(|(name, _)| format!("{name}: u32"));
+        let type_name = |ty| if ty == Type::F32 { "f32" } else { "u32" };
         format!(
-            "{tables}// {doc}\nfn {prefix}_{name}({params}) -> u32 {{\n\
+            "{tables}{doc}fn {name}({params}) -> {returns} {{\n\
              {statements}{INDENT}return {result};\n}}",
-            doc = signature.doc,
-            prefix = self.prefix,
-            name = signature.name,
-            params = params.collect::<Vec<_>>().join(", "),
+            tables = function.tables.iter().map(|table| self.table(table)).collect::<String>(),
+            doc = print::comment(function, "//"),
+            name = self.global(function.signature.name),
+            params = print::params(function, |name, ty| format!("{name}: {}", type_name(ty))),
+            returns = type_name(function.signature.returns),
             result = result.text,
         )
     }

@@ -1,7 +1,8 @@
 //! Writing a function with Rust's operators.
 
 use std::cell::RefCell;
-use std::ops;
+use std::sync::Arc;
+use std::{array, ops};
 
 use super::{Bounds, Expr, Function, Id, Node, Op, Signature, Table, fold};
 
@@ -9,6 +10,7 @@ use super::{Bounds, Expr, Function, Id, Node, Op, Signature, Table, fold};
 pub struct Builder {
     nodes: RefCell<Vec<Node>>,
     tables: RefCell<Vec<Table>>,
+    callees: RefCell<Vec<Arc<Function>>>,
 }
 
 impl Builder {
@@ -24,7 +26,8 @@ impl Builder {
             .collect();
         let result = body(&builder, &params).id;
         let nodes = needed_by(result, builder.nodes.into_inner());
-        Function { signature, tables: builder.tables.into_inner(), nodes }
+        let (tables, callees) = (builder.tables.into_inner(), builder.callees.into_inner());
+        Function { signature, tables, callees, nodes }
     }
 
     pub fn constant(&self, value: u32) -> Value<'_> {
@@ -35,6 +38,13 @@ impl Builder {
         let index = self.tables.borrow().len();
         self.tables.borrow_mut().push(table);
         self.push(Expr::Lookup { table: index, row: row.map(|row| row.id), column: column.id })
+    }
+
+    pub fn call(&self, function: &Arc<Function>, arguments: &[Value<'_>]) -> Value<'_> {
+        let callee = self.callees.borrow().len();
+        self.callees.borrow_mut().push(Arc::clone(function));
+        let arguments = array::from_fn(|index| arguments.get(index).map(|value| value.id));
+        self.push(Expr::Call { callee, arguments }).at_most(function.signature.returns.max())
     }
 
     /// Adds a node, unless it folds away or is there already.
@@ -70,6 +80,9 @@ fn needed_by(result: Id, nodes: Vec<Node>) -> Vec<Node> {
         }
         Expr::Lookup { table, row, column } => {
             Expr::Lookup { table, row: row.map(new), column: new(column) }
+        }
+        Expr::Call { callee, arguments } => {
+            Expr::Call { callee, arguments: arguments.map(|argument| argument.map(new)) }
         }
     };
     let kept = nodes.into_iter().zip(&needed).filter(|(_, needed)| **needed);
@@ -114,6 +127,11 @@ impl<'b> Value<'b> {
         self
     }
 
+    /// A constant in the same function.
+    pub fn constant(self, value: u32) -> Self {
+        self.builder.constant(value)
+    }
+
     pub fn bounds(self) -> Bounds {
         self.builder.nodes.borrow()[self.id].bounds
     }
@@ -138,7 +156,7 @@ impl<'b> Value<'b> {
         self.is_below(1)
     }
 
-    pub(super) fn binary(self, op: Op, other: impl Operand<'b>) -> Self {
+    pub fn binary(self, op: Op, other: impl Operand<'b>) -> Self {
         let (builder, other) = (self.builder, other.value(self.builder));
         let [left, right] = [self, other].map(|value| builder.nodes.borrow()[value.id].expr);
         let constant = |id: Id| builder.nodes.borrow()[id].bounds.constant();
@@ -201,6 +219,8 @@ macro_rules! operators {
 operators! {
     Add::add => Add,
     Sub::sub => Sub,
+    Mul::mul => Mul,
+    Div::div => Div,
     BitAnd::bitand => And,
     BitOr::bitor => Or,
     BitXor::bitxor => Xor,

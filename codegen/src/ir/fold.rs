@@ -18,7 +18,7 @@ impl Bounds {
 
     pub(super) fn of(expr: Expr, nodes: &[Node], tables: &[Table]) -> Self {
         match expr {
-            Expr::Param(_) => Self::ANY,
+            Expr::Param(_) | Expr::Call { .. } => Self::ANY,
             Expr::Const(value) => Self { low: value, high: value },
             Expr::Binary(op, a, b) => Self::of_binary(op, nodes[a].bounds, nodes[b].bounds),
             Expr::Select { if_true, if_false, .. } => {
@@ -38,6 +38,7 @@ impl Bounds {
         let (low, high) = match op {
             Op::Add => (a_low + b_low, a_high + b_high),
             Op::Sub => (a_low - b_high, a_high - b_low),
+            Op::Mul | Op::Div | Op::FloatMul | Op::FloatDiv => return Self::ANY,
             Op::And => (0, a_high.min(b_high)),
             Op::Or => (a_low.max(b_low), ones_through(a.high | b.high).into()),
             Op::Xor => (0, ones_through(a.high | b.high).into()),

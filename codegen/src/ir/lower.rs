@@ -29,6 +29,10 @@ pub fn to_masks(function: &Function) -> Function {
                     let row = row.map(|row| lowered[row]);
                     builder.lookup(function.tables[table].clone(), row, lowered[column])
                 }
+                Expr::Call { callee, .. } => {
+                    let arguments: Vec<_> = node.expr.operands().map(|id| lowered[id]).collect();
+                    builder.call(&function.callees[callee], &arguments)
+                }
             };
             lowered.push(node.label.map_or(value, |label| value.named(label)));
         }

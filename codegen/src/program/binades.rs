@@ -1,6 +1,7 @@
 //! Moving a magnitude (an exponent field above a mantissa) between exponent ranges.
 
 use minifloat_tables::Format;
+use minifloat_tables::binary32::MANTISSA_BITS;
 use minifloat_tables::outcomes::min_normal_field;
 
 use crate::ir::Value;
@@ -32,7 +33,7 @@ pub fn raise(magnitude: Value<'_>, mantissa_bits: u32, binades: u32) -> Value<'_
 /// Shifts `value` left until it reaches bit `top`, but by at most `limit`; and by how much.
 pub fn normalize(mut value: Value<'_>, top: u32, mut limit: u32) -> (Value<'_>, Value<'_>) {
     let high = value.bounds().high.max(u32::MAX >> (31 - top));
-    let mut shifts = value & 0;
+    let mut shifts = value.constant(0);
     while limit > 0 {
         let step = limit.div_ceil(2);
         let shift = value.is_below(1 << (top + 1 - step)).select(step, 0).named("zeros");
@@ -53,4 +54,11 @@ pub fn lower<'b>(
 ) -> (Value<'b>, Value<'b>) {
     let kept = field.min(binades + 1).named("rebias");
     (magnitude - ((kept - 1) << mantissa_bits), (binades + 1) - kept)
+}
+
+/// An `f32` magnitude as its significand, and its exponent field, where subnormals count as 1.
+pub fn split(magnitude: Value<'_>) -> (Value<'_>, Value<'_>) {
+    let field = (magnitude >> MANTISSA_BITS).max(1).named("field");
+    let significand = magnitude - ((field - 1) << MANTISSA_BITS);
+    (significand.at_most((2 << MANTISSA_BITS) - 1).named("significand"), field)
 }

@@ -8,12 +8,8 @@ use super::code_type;
 use crate::ir::{Builder, Function, Signature, Type, Value};
 
 pub fn function(format: Format) -> Function {
-    let signature = Signature {
-        name: "decode",
-        doc: "The f32 bits of a code. Bits above the format's width are ignored.",
-        params: vec![("code", code_type(format))],
-        returns: Type::U32,
-    };
+    let doc = "The f32 bits of a code. Bits above the format's width are ignored.";
+    let signature = Signature::new("decode", &[("code", code_type(format))], Type::U32, doc);
     Builder::function(signature, |_, params| decode(format, params[0]))
 }
 
@@ -28,7 +24,7 @@ pub fn decode(format: Format, code: Value<'_>) -> Value<'_> {
             payload | magnitude.is_above(max + 1).named("is_nan").select(QUIET_NAN, INFINITY)
         }
         Specials::P3109 => magnitude.is_above(max + 1).named("is_nan").select(QUIET_NAN, INFINITY),
-        _ => (magnitude & 0) + QUIET_NAN,
+        _ => code.constant(QUIET_NAN),
     };
     let bits = magnitude.is_above(max).named("is_special").select(special, finite).named("bits");
     if !format.is_signed() {

@@ -4,32 +4,41 @@
 //! rebiased and its subnormals are lined up with the format's, rounding is an add and a shift.
 
 use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, SIGN};
-use minifloat_tables::outcomes::Outcomes;
+use minifloat_tables::outcomes::{Outcomes, Side};
 use minifloat_tables::{Format, Policy, Rounding};
 
 use super::binades::{Placement, lower, raise};
-use super::code_type;
+use super::{code_type, round};
 use crate::ir::{Builder, Function, Signature, Test, Type, Value};
 
 /// Shifted right by this much, any significand is less than half a step.
 const VANISHING_SHIFT: u32 = MANTISSA_BITS + 2;
 
 pub fn function(format: Format, policy: Policy) -> Function {
-    let signature = Signature {
-        name: "encode",
-        doc: "The code of the f32 with these bits.",
-        params: vec![("bits", Type::U32)],
-        returns: code_type(format),
-    };
+    let doc = "The code of the f32 with these bits.";
+    let signature = Signature::new("encode", &[("bits", Type::U32)], code_type(format), doc);
+    Builder::function(signature, |_, params| encode(format, policy, params[0]))
+}
+
+pub fn encode(format: Format, policy: Policy, bits: Value<'_>) -> Value<'_> {
+    let encoder = Encoder::new(format, Outcomes::new(format, policy), bits);
+    encoder.code(encoder.rounded(policy.rounding()).named("rounded"))
+}
+
+pub fn stochastic(format: Format, policy: Policy) -> Function {
+    let doc = "The code of the f32 with these bits. The magnitude rounds up if adding `random`, as a\n\
+               fraction of a step, carries.";
+    let params = [("bits", Type::U32), ("random", Type::U32)];
+    let signature = Signature::new("encode_stochastic", &params, code_type(format), doc);
     Builder::function(signature, |_, params| {
-        let encoder = Encoder::new(format, policy, params[0]);
-        encoder.code(encoder.rounded())
+        let encoder = Encoder::new(format, Outcomes::stochastic(format, policy), params[0]);
+        let (position, shift) = encoder.position(false);
+        encoder.code(round::stochastic(position, shift.named("shift"), params[1]).named("rounded"))
     })
 }
 
 struct Encoder<'b> {
     format: Format,
-    rounding: Rounding,
     outcomes: Outcomes,
     bits: Value<'b>,
     magnitude: Value<'b>,
@@ -39,12 +48,11 @@ struct Encoder<'b> {
 }
 
 impl<'b> Encoder<'b> {
-    fn new(format: Format, policy: Policy, bits: Value<'b>) -> Self {
+    fn new(format: Format, outcomes: Outcomes, bits: Value<'b>) -> Self {
         let magnitude = (bits & !SIGN).named("magnitude");
         Self {
             format,
-            rounding: policy.rounding(),
-            outcomes: Outcomes::new(format, policy),
+            outcomes,
             bits,
             magnitude,
             is_negative: bits.is_above(!SIGN).named("is_negative"),
@@ -54,53 +62,46 @@ impl<'b> Encoder<'b> {
     }
 
     /// The magnitude's code, as if the codes went on for ever.
-    fn rounded(&self) -> Value<'b> {
-        let (position, shift) = self.position();
-        let step = (1 << shift).named("step");
-        let is_odd = (position >> shift & 1).named("odd");
-        let below_step = |when_negative: bool| {
-            // Where all negatives share one code, how they round does not matter.
-            let negative = self.outcomes.negative;
-            let (on, off) = (step - 1, step & 0);
-            let (if_negative, if_positive) = if when_negative { (on, off) } else { (off, on) };
-            if negative.last == 0 && negative.zero == negative.overflow {
-                if_positive
-            } else {
-                self.is_negative.select(if_negative, if_positive)
-            }
+    fn rounded(&self, rounding: Rounding) -> Value<'b> {
+        let Outcomes { positive, negative, .. } = self.outcomes;
+        let can_round_up_far = positive.increment.max(negative.increment) == u32::MAX;
+        let (position, shift) = self.position(!can_round_up_far);
+        let shift = shift.min(VANISHING_SHIFT).named("shift");
+        let rounded = |side: Side| match rounding {
+            Rounding::NearestEven if side.increment != u32::MAX => round::to_even(position, shift),
+            Rounding::Odd => round::to_odd(position, shift),
+            _ => round::by_increment(position, shift, side.increment),
         };
-        let biased = match self.rounding {
-            Rounding::NearestEven => position + ((step >> 1) - 1) + is_odd,
-            Rounding::NearestAway => position + (step >> 1),
-            Rounding::Up => position + below_step(false),
-            Rounding::Down => position + below_step(true),
-            Rounding::Odd => {
-                return (position >> shift | (position + (step - 1)) >> shift & 1).named("rounded");
-            }
-            _ => position,
-        };
-        (biased >> shift).named("rounded")
+        // Where all negatives share one code, how they round does not matter.
+        if negative.increment == positive.increment
+            || (negative.last == 0 && negative.zero == negative.overflow)
+        {
+            rounded(positive)
+        } else if matches!(rounding, Rounding::Up | Rounding::Down) {
+            let [if_negative, if_positive] =
+                [negative, positive].map(|side| round::increment(shift, side.increment));
+            (position + self.is_negative.select(if_negative, if_positive)) >> shift
+        } else {
+            self.is_negative.select(rounded(negative), rounded(positive))
+        }
     }
 
     /// The magnitude as a code in fixed point, and how many fraction bits it has.
-    fn position(&self) -> (Value<'b>, Value<'b>) {
+    fn position(&self, tiny_values_vanish: bool) -> (Value<'b>, Value<'b>) {
         let Placement { lift, min_field } = Placement::of(self.format);
         let m = self.format.mantissa_bits();
         let lifted = raise(self.magnitude, MANTISSA_BITS, lift).named("lifted");
         let (position, extra_shift) = if self.format.has_zero() {
             let field = (lifted >> MANTISSA_BITS).named("field");
             // Field 0 can pass for a normal binade if all of that would round to zero anyway.
-            let is_nearest = matches!(self.rounding, Rounding::NearestEven | Rounding::NearestAway);
-            let vanishes = is_nearest || self.rounding == Rounding::TowardZero;
-            let field =
-                if vanishes && min_field > m + 1 { field } else { field.max(1).named("field") };
+            let is_harmless = tiny_values_vanish && min_field > m + 1;
+            let field = if is_harmless { field } else { field.max(1).named("field") };
             lower(lifted, field, MANTISSA_BITS, min_field - 1)
         } else {
             let smallest = min_field << MANTISSA_BITS;
-            (lifted.max(smallest) - smallest, lifted & 0)
+            (lifted.max(smallest) - smallest, lifted.constant(0))
         };
-        let shift = (extra_shift + (MANTISSA_BITS - m)).min(VANISHING_SHIFT);
-        (position.named("position"), shift.named("shift"))
+        (position.named("position"), extra_shift + (MANTISSA_BITS - m))
     }
 
     /// Gives a rounded magnitude its sign, and settles overflow, infinity and NaN.
@@ -115,6 +116,9 @@ impl<'b> Encoder<'b> {
             (code + self.is_nan.select(change, 0)).named("code")
         };
 
+        if negative == positive {
+            return settle_nan(code);
+        }
         if !format.is_signed() {
             let below_zero = rounded.is_zero().select(negative.zero, negative.overflow);
             let below_zero = self.is_finite.select(below_zero, negative.infinity);
@@ -132,7 +136,8 @@ impl<'b> Encoder<'b> {
         if negative.nan == positive.nan | format.sign_mask() {
             signed(settle_nan(code))
         } else {
-            self.is_nan.select(payload | positive.nan, signed(code).named("code"))
+            let nan = payload | self.is_negative.select(negative.nan, positive.nan);
+            self.is_nan.select(nan, signed(code).named("code"))
         }
     }
 

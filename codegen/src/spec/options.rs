@@ -1,10 +1,10 @@
 //! The syntax of `< option, option: value, ... >`. What the options mean together is the parser's.
 
-use minifloat_tables::{NanTo, Overflow, Rounding, Specials};
+use minifloat_tables::{NanTo, Overflow, Rounding, Specials, Vendor};
 
 use super::error::one_of;
 use super::lexer::{Lexer, Token};
-use super::{Method, SpecError};
+use super::{MAX_NAME_LENGTH, Method, SpecError};
 
 /// An option's value, and the token to blame for it.
 #[derive(Clone, Copy)]
@@ -25,13 +25,15 @@ pub struct Options<'a> {
     pub rounding: Option<Given<'a, Rounding>>,
     pub overflow: Option<Given<'a, Overflow>>,
     pub nan_to: Option<Given<'a, NanTo>>,
+    pub like: Option<Given<'a, Vendor>>,
+    pub section: Option<Given<'a, &'a str>>,
     pub encoder: Option<Given<'a, Method>>,
     pub decoder: Option<Given<'a, Method>>,
 }
 
 const ALL_OPTIONS: &str = "a format takes `e:`, `m:`, `bias:`, `unsigned`, `ieee`, `fn_nan`, \
     `fnuz`, `finite`, `p3109` and `no_zero`; a policy takes `round:`, `saturate`, `no_saturate`, \
-    `saturate_finite`, `nan_to:`, `encoder:` and `decoder:`";
+    `saturate_finite`, `nan_to:`, `like:`, `encoder:`, `decoder:` and `section:`";
 
 impl<'a> Options<'a> {
     /// Reads from `<` to `>`.
@@ -64,6 +66,8 @@ impl<'a> Options<'a> {
             "no_zero" => set(&mut self.no_zero, option.flag(())?),
             "round" => set(&mut self.rounding, option.choice(Rounding::ALL, Rounding::keyword)?),
             "nan_to" => set(&mut self.nan_to, option.choice(NanTo::ALL, NanTo::keyword)?),
+            "like" => set(&mut self.like, option.choice(Vendor::ALL, Vendor::keyword)?),
+            "section" => set(&mut self.section, option.section()?),
             "encoder" => set(&mut self.encoder, option.choice(Method::ALL, Method::keyword)?),
             "decoder" => set(&mut self.decoder, option.choice(Method::ALL, Method::keyword)?),
             "" | ";" => Err(key.error("the options are not closed; end them with `>`")),
@@ -148,6 +152,25 @@ impl<'a> Reader<'_, 'a> {
         match token.text.parse::<i32>().ok().and_then(|value| T::try_from(sign * value).ok()) {
             Some(value) => Ok(Given { value, token, key }),
             None => Err(token.error(format!("{key} must be {range}"))),
+        }
+    }
+
+    /// The name goes into source, so it is held to characters that mean nothing there.
+    fn section(&mut self) -> Result<Given<'a, &'a str>, SpecError> {
+        let expected = || {
+            format!(
+                "a name in quotes, such as \".rodata\": 1 to {MAX_NAME_LENGTH} letters, digits, `.` and `_`"
+            )
+        };
+        let (key, token) = (self.key, self.value(expected)?);
+        let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'_');
+        match token.text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            Some(value)
+                if (1..=MAX_NAME_LENGTH).contains(&value.len()) && value.bytes().all(is_plain) =>
+            {
+                Ok(Given { value, token, key })
+            }
+            _ => Err(token.error(format!("{key} takes {}", expected()))),
         }
     }
 

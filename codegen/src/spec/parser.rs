@@ -51,6 +51,7 @@ fn resolve(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError> {
                 policy: Policy::default_for(format),
                 encoder: Method::Compact,
                 decoder: Method::default_decoder(format),
+                section: None,
             }
         }
         (Some(e), None) => {
@@ -65,6 +66,7 @@ fn resolve(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError> {
         policy: policy(&base, options)?,
         encoder: method(options.encoder, base.format)?.unwrap_or(base.encoder),
         decoder: method(options.decoder, base.format)?.unwrap_or(base.decoder),
+        section: options.section.map(|given| given.value.to_owned()),
         ..base
     })
 }
@@ -116,6 +118,9 @@ fn format(
 
 fn policy(base: &Spec, options: &Options<'_>) -> Result<Policy, SpecError> {
     let Spec { format, mut policy, .. } = *base;
+    if let Some(like) = options.like {
+        policy = Policy::like(like.value, format).map_err(|error| like.token.error(error))?;
+    }
     if let Some(rounding) = options.rounding {
         policy = policy.with_rounding(rounding.value);
     }

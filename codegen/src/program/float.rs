@@ -1,0 +1,140 @@
+//! Correctly rounded `f32` multiplication and division, on bits.
+//!
+//! A NaN on the left comes through unchanged. Any other NaN result is the positive quiet one.
+
+use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS, QUIET_NAN, SIGN};
+
+use super::binades::{normalize, split};
+use super::round;
+use crate::ir::{Builder, Function, Op, Signature, Type, Value};
+
+/// Added to exponent fields to keep them positive.
+const OFFSET: u32 = 512;
+/// A working significand has 24 bits, two guard bits and a sticky bit.
+const GUARD_BITS: u32 = 3;
+
+/// Whether a target's own float arithmetic can be trusted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Floats {
+    Native,
+    Integer,
+}
+
+pub fn multiply(floats: Floats) -> Function {
+    function("impl_multiply", "The f32 product, on bits.", |a, b| match floats {
+        Floats::Native => a.binary(Op::FloatMul, b),
+        Floats::Integer => integer_product(a, b),
+    })
+}
+
+pub fn divide(floats: Floats) -> Function {
+    function("impl_divide", "The f32 quotient, on bits.", |a, b| match floats {
+        Floats::Native => a.binary(Op::FloatDiv, b),
+        Floats::Integer => integer_quotient(a, b),
+    })
+}
+
+fn function(
+    name: &'static str,
+    doc: &'static str,
+    operation: impl for<'b> Fn(Value<'b>, Value<'b>) -> Value<'b>,
+) -> Function {
+    let signature = Signature::new(name, &[("a", Type::U32), ("b", Type::U32)], Type::U32, doc);
+    Builder::function(signature, |_, params| {
+        let (a, result) = (params[0], operation(params[0], params[1]).named("result"));
+        let nan = magnitude(a).is_above(INFINITY).select(a, QUIET_NAN);
+        magnitude(result).is_above(INFINITY).select(nan, result)
+    })
+}
+
+fn integer_product<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    let [(x, x_field), (y, y_field)] = [a, b].map(normal_parts);
+    // 48 bits from halves of 12; the top 28 are kept, with a sticky bit.
+    let middle = ((x >> 12) * (y & 0xFFF) + (x & 0xFFF) * (y >> 12)).named("middle");
+    let low = ((x & 0xFFF) * (y & 0xFFF) + ((middle & 0xFFF) << 12)).named("low");
+    let high = ((x >> 12) * (y >> 12) + (middle >> 12)).named("high");
+    let product = ((high << 4) + (low >> 20) | (low & 0xF_FFFF).min(1)).named("product");
+    let carry = (product >> 27).at_most(1).named("carry");
+    let field = x_field + y_field + carry - (OFFSET + BIAS as u32);
+    let finite = round_and_pack(product >> carry | product & 1, field);
+
+    let (least, most) = (magnitude(a).min(magnitude(b)), magnitude(a).max(magnitude(b)));
+    let with_infinity = least.is_zero().select(QUIET_NAN, most);
+    let result = most.is_below(INFINITY).select(least.is_zero().select(0, finite), with_infinity);
+    result.named("unsigned_result") | (a ^ b) & SIGN
+}
+
+fn integer_quotient<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
+    let [(x, x_field), (y, y_field)] = [a, b].map(normal_parts);
+    let divisor = (y | 1 << MANTISSA_BITS).named("divisor");
+    let borrow = x.is_below(divisor).select(1, 0).named("borrow");
+    // Long division, as many bits at a time as fit a word.
+    let (mut quotient, mut remainder) = (a.constant(0), x << borrow);
+    for bits in [7, 8, 8, 2] {
+        let dividend = (remainder << bits).named("dividend");
+        let digit = (dividend / divisor).named("digit");
+        quotient = ((quotient << bits) + digit).named("quotient");
+        remainder = dividend - digit * divisor;
+    }
+    let field = x_field + (OFFSET + BIAS as u32) - y_field - borrow;
+    let finite = round_and_pack(quotient << 1 | remainder.named("remainder").min(1), field);
+
+    let (top, bottom) = (magnitude(a), magnitude(b));
+    let over_zero = top.is_zero().select(QUIET_NAN, top.max(INFINITY)).named("over_zero");
+    let over_number = top.is_below(INFINITY).select(top.is_zero().select(0, finite), top);
+    let over_finite = bottom.is_zero().select(over_zero, over_number).named("over_finite");
+    let over_infinity = top.is_below(INFINITY).select(0, QUIET_NAN).named("over_infinity");
+    let over_special = bottom.is_above(INFINITY).select(QUIET_NAN, over_infinity);
+    bottom.is_below(INFINITY).select(over_finite, over_special).named("unsigned_result")
+        | (a ^ b) & SIGN
+}
+
+fn magnitude(bits: Value<'_>) -> Value<'_> {
+    (bits & !SIGN).named("magnitude")
+}
+
+/// A significand with its top bit set, unless it is 0, and its exponent field plus [`OFFSET`].
+fn normal_parts(bits: Value<'_>) -> (Value<'_>, Value<'_>) {
+    let (significand, field) = split(magnitude(bits));
+    let (normal, zeros) = normalize(significand, MANTISSA_BITS, MANTISSA_BITS);
+    (normal, (field + OFFSET - zeros).named("exponent"))
+}
+
+/// The magnitude nearest to a working significand whose exponent field, plus [`OFFSET`], is `field`.
+fn round_and_pack<'b>(significand: Value<'b>, field: Value<'b>) -> Value<'b> {
+    let normal_field = field.named("exponent").max(OFFSET + 1).named("normal_exponent");
+    let shift = ((normal_field - field).min(MANTISSA_BITS + 2) + GUARD_BITS).named("shift");
+    let rounded = round::to_even(significand.named("unrounded"), shift).named("rounded");
+    let binades = (normal_field - (OFFSET + 1)).min(254);
+    ((binades << MANTISSA_BITS) + rounded).min(INFINITY).named("finite")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Every exponent, with mantissas that are short, long or random: ties and carries are common.
+    fn operand(rng: &mut fastrand::Rng) -> u32 {
+        let mantissa = match rng.u8(..4) {
+            0 => 0,
+            1 => rng.u32(..) >> rng.u32(9..32),
+            2 => (rng.u32(..) << rng.u32(9..32)) >> 9,
+            _ => rng.u32(..) >> 9,
+        };
+        let field =
+            [0, 255, rng.u32(..256), rng.u32(100..154)][rng.usize(..8).min(2 + rng.usize(..2))];
+        rng.u32(..) & SIGN | field << MANTISSA_BITS | mantissa
+    }
+
+    #[test]
+    fn integer_arithmetic_equals_the_fpu() {
+        let mut rng = fastrand::Rng::with_seed(754);
+        for operation in [multiply, divide] {
+            let (integer, native) = (operation(Floats::Integer), operation(Floats::Native));
+            for _ in 0..400_000 {
+                let operands = [operand(&mut rng), operand(&mut rng)];
+                assert_eq!(integer.run(&operands), native.run(&operands), "{operands:X?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The functions of a generated file: a format's own, and compositions with the shared ones.
+
+use std::sync::Arc;
+
+use super::{Floats, Program, code_type, fixed, float, halves, random};
+use crate::ir::{Builder, Function, Signature, Type};
+
+/// A group of functions beyond encode, decode, `from_f32` and `to_f32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Fixed,
+    Halves,
+    Stochastic,
+    Scaled,
+}
+
+/// The functions that are the same for every format.
+pub fn shared_functions() -> Vec<Function> {
+    vec![
+        fixed::to_f32(),
+        fixed::from_f32(),
+        halves::f16_to_f32(),
+        halves::f32_to_f16(),
+        halves::f32_to_bf16(),
+        random::function(),
+        float::multiply(Floats::Native),
+        float::divide(Floats::Native),
+    ]
+}
+
+const BITS: (&str, Type) = ("bits", Type::U32);
+const VALUE: (&str, Type) = ("value", Type::F32);
+const SCALE_BITS: (&str, Type) = ("scale_bits", Type::U32);
+const SCALE: (&str, Type) = ("scale", Type::F32);
+const RANDOM: (&str, Type) = ("random", Type::U32);
+const FRACTION_BITS: (&str, Type) = ("fraction_bits", Type::U32);
+
+impl Program {
+    pub fn functions(&self, parts: &[Part], floats: Floats) -> Vec<Function> {
+        let (code, Self { encode, decode, .. }) = (code_type(self.format), self);
+        let mut functions = vec![
+            chain(Signature::new("from_f32", &[VALUE], code, "The code of a value."), &[encode]),
+            chain(
+                Signature::new("to_f32", &[("code", code)], Type::F32, "The value of a code."),
+                &[decode],
+            ),
+        ];
+        functions.extend(parts.iter().flat_map(|part| match part {
+            Part::Fixed => self.fixed(code),
+            Part::Halves => self.halves(code),
+            Part::Stochastic => self.stochastic(code),
+            Part::Scaled => self.scaled(code, floats),
+        }));
+        functions
+    }
+
+    fn fixed(&self, code: Type) -> Vec<Function> {
+        let doc = "The code of value / 2^fraction_bits, rounded once.";
+        let from = Signature::new("from_fixed", &[("value", Type::I32), FRACTION_BITS], code, doc);
+        let doc = "A code's value times 2^fraction_bits, to the nearest integer, saturating. NaN gives 0.";
+        let to = Signature::new("to_fixed", &[("code", code), FRACTION_BITS], Type::I32, doc);
+        vec![
+            chain(from, &[&fixed::to_f32().into(), &self.encode]),
+            chain(to, &[&self.decode, &fixed::from_f32().into()]),
+        ]
+    }
+
+    fn halves(&self, code: Type) -> Vec<Function> {
+        let from = |name, doc| Signature::new(name, &[("bits", Type::U16)], code, doc);
+        let to = |name, doc| Signature::new(name, &[("code", code)], Type::U16, doc);
+        vec![
+            chain(
+                from("encode_f16", "The code of the f16 with these bits."),
+                &[&halves::f16_to_f32().into(), &self.encode],
+            ),
+            chain(
+                to("decode_f16", "The bits of the nearest f16 to a code's value."),
+                &[&self.decode, &halves::f32_to_f16().into()],
+            ),
+            Builder::function(
+                from("encode_bf16", "The code of the bf16 with these bits."),
+                |builder, params| builder.call(&self.encode, &[params[0] << 16]),
+            ),
+            chain(
+                to("decode_bf16", "The bits of the nearest bf16 to a code's value."),
+                &[&self.decode, &halves::f32_to_bf16().into()],
+            ),
+        ]
+    }
+
+    fn stochastic(&self, code: Type) -> Vec<Function> {
+        let doc = "The code of a value, rounded by 32 random bits.";
+        let signature = Signature::new("from_f32_stochastic", &[VALUE, RANDOM], code, doc);
+        vec![chain(signature, &[&self.stochastic]), random::function()]
+    }
+
+    /// Each comes on bits and on floats.
+    fn scaled(&self, code: Type, floats: Floats) -> Vec<Function> {
+        let (divide, multiply) = (float::divide(floats).into(), float::multiply(floats).into());
+        let doc = "The code of the f32 quotient value / scale.";
+        let encode = [
+            Signature::new("encode_scaled", &[BITS, SCALE_BITS], code, doc),
+            Signature::new("from_f32_scaled", &[VALUE, SCALE], code, doc),
+        ];
+        let doc = "The code of the f32 quotient value / scale, rounded by 32 random bits.";
+        let stochastic = [
+            Signature::new("encode_scaled_stochastic", &[BITS, SCALE_BITS, RANDOM], code, doc),
+            Signature::new("from_f32_scaled_stochastic", &[VALUE, SCALE, RANDOM], code, doc),
+        ];
+        let doc = "The f32 product of a code's value and the scale.";
+        let decode = [
+            Signature::new("decode_scaled", &[("code", code), SCALE_BITS], Type::U32, doc),
+            Signature::new("to_f32_scaled", &[("code", code), SCALE], Type::F32, doc),
+        ];
+        [
+            encode.map(|signature| chain(signature, &[&divide, &self.encode])),
+            stochastic.map(|signature| chain(signature, &[&divide, &self.stochastic])),
+            decode.map(|signature| chain(signature, &[&self.decode, &multiply])),
+        ]
+        .concat()
+    }
+}
+
+/// Passes the first parameter through `steps`. Each takes what else it needs from the rest, in order.
+fn chain(signature: Signature, steps: &[&Arc<Function>]) -> Function {
+    Builder::function(signature, |builder, params| {
+        let mut rest = params[1..].iter().copied();
+        steps.iter().fold(params[0], |value, step| {
+            let others = rest.by_ref().take(step.signature.params.len() - 1);
+            builder.call(step, &[value].into_iter().chain(others).collect::<Vec<_>>())
+        })
+    })
+}
