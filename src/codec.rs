@@ -6,7 +6,7 @@
 use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, QUIET_NAN, SIGN};
 use minifloat_tables::outcomes::{Outcomes, min_normal_field};
 
-use crate::{EncodeError, Format, Policy};
+use crate::{EncodeError, Format, Policy, Rounding, Specials, narrow, shared};
 
 /// Shifted right by this much, any significand is less than half a step.
 pub(crate) const VANISHING_SHIFT: u32 = MANTISSA_BITS + 2;
@@ -35,6 +35,8 @@ pub struct Codec {
     infinity: u32,
     /// The `f32` bits that the code of -0 stands for.
     negative_zero: u32,
+    /// The bits of a NaN code that decode as its payload.
+    payload_mask: u32,
 }
 
 impl Codec {
@@ -51,6 +53,11 @@ impl Codec {
             min_field: (field + lift) as u32,
             infinity: if let Some(code) = format.infinity_code() { code } else { u32::MAX },
             negative_zero: select(format.has_negative_zero(), SIGN, QUIET_NAN),
+            payload_mask: select(
+                matches!(format.specials(), Specials::Ieee),
+                format.mantissa_mask(),
+                0,
+            ),
         }
     }
 
@@ -87,6 +94,32 @@ impl Codec {
         }
     }
 
+    /// The code of `value`, rounded once.
+    #[inline]
+    pub const fn encode_f64(&self, value: f64) -> u32 {
+        self.encode(narrow::from_f64(value))
+    }
+
+    /// The code of `value`, rounded by 32 random bits: the magnitude goes up if the discarded
+    /// fraction of a step and `random` / 2^32 add up to 1 or more. Overflow and NaN follow the policy.
+    #[inline]
+    pub const fn encode_stochastic(&self, value: f32, random: u32) -> u32 {
+        let (codec, bits) = (self.for_stochastic(), value.to_bits());
+        codec.code(bits, codec.round_stochastic(codec.lifted(bits), random))
+    }
+
+    /// The code of the `f32` quotient `value / scale`.
+    #[inline]
+    pub const fn encode_scaled(&self, value: f32, scale: f32) -> u32 {
+        self.encode(shared::unscale(value, scale))
+    }
+
+    /// The `f32` product of the value of `code` and `scale`.
+    #[inline]
+    pub const fn decode_scaled(&self, code: u32, scale: f32) -> f32 {
+        shared::scale(self.decode(code), scale)
+    }
+
     /// The value of `code`. Bits above the format's width are ignored.
     #[inline]
     pub const fn decode(&self, code: u32) -> f32 {
@@ -105,18 +138,39 @@ impl Codec {
         (bits as i32) < self.outcomes.zero_is_negative as i32
     }
 
+    /// Stochastic rounding overflows as rounding to nearest does, whatever the policy's mode.
+    #[inline]
+    pub(crate) const fn for_stochastic(&self) -> Self {
+        Self::new(self.format, self.policy.with_rounding(Rounding::NearestEven))
+    }
+
+    /// The magnitude as a code in fixed point, and how many fraction bits it has.
+    #[inline(always)]
+    const fn position(&self, lifted: u32) -> (u32, u32) {
+        let smallest = self.missing_binade() * self.min_field;
+        let lifted = select(lifted < smallest, smallest, lifted);
+        let (position, extra_shift) = lower(lifted, self.min_field - 1);
+        (position - self.missing_binade(), self.dropped_bits() + extra_shift)
+    }
+
     /// The magnitude's code, as if the codes went on for ever.
     #[inline(always)]
     pub(crate) const fn round(&self, bits: u32, lifted: u32) -> u32 {
         let Outcomes { positive, negative, parity_counts, .. } = self.outcomes;
-        let smallest = self.missing_binade() * self.min_field;
-        let lifted = select(lifted < smallest, smallest, lifted);
-        let (position, extra_shift) = lower(lifted, self.min_field - 1);
-        let position = position - self.missing_binade();
-        let shift = min(self.dropped_bits() + extra_shift, VANISHING_SHIFT);
+        let (position, shift) = self.position(lifted);
+        let shift = min(shift, VANISHING_SHIFT);
         let increment = select(self.is_negative(bits), negative.increment, positive.increment)
             .wrapping_add(position >> shift & parity_counts as u32);
         (position + (increment >> (32 - shift))) >> shift
+    }
+
+    /// As [`round`](Self::round), but up if the top 32 fraction bits and `random` carry.
+    #[inline(always)]
+    pub(crate) const fn round_stochastic(&self, lifted: u32, random: u32) -> u32 {
+        let (position, shift) = self.position(lifted);
+        let fraction =
+            (position << 32_u32.saturating_sub(shift)).unbounded_shr(shift.saturating_sub(32));
+        position.unbounded_shr(shift) + (fraction > !random) as u32
     }
 
     /// Gives a rounded magnitude its sign, and settles overflow, infinity and NaN.
@@ -147,7 +201,7 @@ impl Codec {
     /// The `f32` bits of a code, given its lifted magnitude, which counts only if it is finite.
     #[inline(always)]
     pub(crate) const fn value(&self, code: u32, lifted: u32) -> u32 {
-        let (format, Outcomes { positive, payload_mask, .. }) = (self.format, self.outcomes);
+        let Self { format, payload_mask, outcomes: Outcomes { positive, .. }, .. } = *self;
         let (significand, shift) = lower(lifted, self.lift);
         let magnitude = code & format.magnitude_mask();
         let sign = select(code & format.sign_mask() != 0, SIGN, 0);

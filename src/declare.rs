@@ -40,8 +40,10 @@
 /// | `round:` | `nearest_even` (default), `nearest_away`, `toward_zero`, `up`, `down` or `odd`. |
 /// | `saturate`, `no_saturate`, `saturate_finite` | See [`Overflow`](crate::Overflow). |
 /// | `nan_to:` | For `finite`: `max` (default) or `zero`. |
+/// | `like:` | A [`Vendor`](crate::Vendor)'s encoding. Options beside it override it. |
 /// | `encoder:` | `compact` (default) or, up to 8 bits, `table`. |
 /// | `decoder:` | `table` (default up to 8 bits) or `compact`. |
+/// | `section:` | `".x"` places each table in the link section `.x.<type>.<table>`. |
 #[macro_export]
 macro_rules! minifloat {
     ($($declarations:tt)*) => {
@@ -197,12 +199,10 @@ macro_rules! __implement {
             fn to_f32(self) -> f32 {
                 self.to_f32()
             }
-        }
 
-        impl ::core::convert::From<$name> for f32 {
             #[inline]
-            fn from(value: $name) -> Self {
-                value.to_f32()
+            fn from_f32_stochastic(value: f32, random: u32) -> Self {
+                Self::from_f32_stochastic(value, random)
             }
         }
 
@@ -246,5 +246,13 @@ pub const fn legal(builder: crate::FormatBuilder) -> crate::Format {
     match builder.build() {
         Ok(format) => format,
         Err(_) => panic!("minifloat! checks each format before it declares a type"),
+    }
+}
+
+/// Unwraps a vendor's policy that the macro has already checked.
+pub const fn like(vendor: crate::Vendor, format: crate::Format) -> crate::Policy {
+    match crate::Policy::like(vendor, format) {
+        Ok(policy) => policy,
+        Err(_) => panic!("minifloat! checks each vendor before it declares a type"),
     }
 }

@@ -23,6 +23,9 @@ mod vector;
 #[path = "slice/none.rs"]
 mod vector;
 
+mod fixed;
+
+pub use fixed::{decode_fixed, encode_fixed};
 use vector::Kernels;
 
 use crate::{Bits, Codec, Minifloat, SliceError};

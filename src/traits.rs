@@ -5,7 +5,7 @@ use core::hash::Hash;
 
 use minifloat_tables::stream::Word;
 
-use crate::{Codec, EncodeError, Format, Policy};
+use crate::{Codec, EncodeError, Format, Policy, narrow, shared};
 
 /// An integer that holds a code: `u8`, `u16` or `u32`.
 pub trait Bits: Copy + Default + Debug + Ord + Hash + Into<u32> + Send + Sync + Storage {}
@@ -31,7 +31,7 @@ pub unsafe trait Transparent {}
 
 /// A type declared by `minifloat!`. Only the macro can implement this.
 ///
-/// Each item is also inherent to the type, where the functions are `const`.
+/// Its conversions are also inherent to each type, where they are `const`.
 pub trait Minifloat:
     Copy + Default + PartialOrd + Debug + Display + Into<f32> + Send + Sync + Transparent + 'static
 {
@@ -61,6 +61,9 @@ pub trait Minifloat:
     /// The exact value.
     fn to_f32(self) -> f32;
 
+    /// Rounds `value` by 32 random bits.
+    fn from_f32_stochastic(value: f32, random: u32) -> Self;
+
     /// Rounds `value` under another policy.
     #[inline]
     fn from_f32_with(value: f32, policy: Policy) -> Self {
@@ -71,6 +74,48 @@ pub trait Minifloat:
     #[inline]
     fn try_from_f32(value: f32) -> Result<Self, EncodeError> {
         Self::CODEC.try_encode(value).map(from_code)
+    }
+
+    /// Rounds `value`, once.
+    #[inline]
+    fn from_f64(value: f64) -> Self {
+        Self::from_f32(narrow::from_f64(value))
+    }
+
+    /// The exact value.
+    #[inline]
+    fn to_f64(self) -> f64 {
+        narrow::to_f64(self.to_f32())
+    }
+
+    /// Rounds `value` / 2^`fraction_bits`, once.
+    #[inline]
+    fn from_fixed(value: i32, fraction_bits: u32) -> Self {
+        Self::from_f32(shared::from_fixed(value, fraction_bits))
+    }
+
+    /// The value times 2^`fraction_bits`, to the nearest integer. It saturates, and NaN gives 0.
+    #[inline]
+    fn to_fixed(self, fraction_bits: u32) -> i32 {
+        shared::to_fixed(self.to_f32(), fraction_bits)
+    }
+
+    /// Rounds to another format, once, under that type's policy.
+    #[inline]
+    fn cast<T: Minifloat>(self) -> T {
+        T::from_f32(self.to_f32())
+    }
+
+    /// Rounds the `f32` quotient `value / scale`.
+    #[inline]
+    fn from_f32_scaled(value: f32, scale: f32) -> Self {
+        Self::from_f32(shared::unscale(value, scale))
+    }
+
+    /// The `f32` product of the value and `scale`.
+    #[inline]
+    fn to_f32_scaled(self, scale: f32) -> f32 {
+        shared::scale(self.to_f32(), scale)
     }
 }
 

@@ -90,7 +90,11 @@ fn encode_number(format: Format, policy: Policy, mode: Mode, value: f64) -> u32 
     };
     let negative = match policy.habits.negatives {
         Negatives::ByMagnitude => false,
-        Negatives::NeverZero if value < 0.0 && !format.is_signed() => return below_unsigned_range,
+        Negatives::NeverZero
+            if value < 0.0 && !format.is_signed() && matches!(mode, Mode::Fixed(_)) =>
+        {
+            return below_unsigned_range;
+        }
         _ if value <= 0.0 && !format.has_zero() => return below_unsigned_range,
         _ => value.is_sign_negative(),
     };

@@ -137,3 +137,17 @@ impl fmt::Display for UnsupportedFormat {
 }
 
 impl core::error::Error for UnsupportedFormat {}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for UnsupportedFormat {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        let (e, m) = (self.format.exponent_bits(), self.format.mantissa_bits());
+        defmt::write!(
+            f,
+            "{=str} lacks this format of e:{=u32}, m:{=u32}",
+            self.vendor.keyword(),
+            e,
+            m
+        );
+    }
+}

@@ -5,4 +5,4 @@ mod specs;
 
 pub use inputs::{codes_with_noise, quick_inputs};
 pub use minifloat_tables::{GoldenTable, Row, with_predefined};
-pub use specs::{CustomSpec, PREDEFINED_NAMES, custom_specs};
+pub use specs::{CustomSpec, PREDEFINED_NAMES, custom_specs, vendor_specs};

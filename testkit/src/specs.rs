@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use minifloat_tables::{
-    Format, FormatError, GoldenTable, NanTo, Overflow, Policy, Rounding, Specials,
+    Format, FormatError, GoldenTable, NanTo, Overflow, Policy, Rounding, Specials, Vendor,
 };
 
 macro_rules! names {
@@ -34,6 +34,32 @@ impl CustomSpec {
 pub fn custom_specs(count: usize) -> Vec<CustomSpec> {
     let mut rng = Rng::with_seed(0x5BEC);
     (0..count).map(|index| random_spec(&mut rng, index)).collect()
+}
+
+/// Every format of every vendor under `like:`, alone and with another rounding mode and overflow rule.
+pub fn vendor_specs() -> Vec<CustomSpec> {
+    let mut rng = Rng::with_seed(0x11CE);
+    let mut specs = Vec::new();
+    for (format, &vendor) in small_formats().flat_map(|f| Vendor::ALL.iter().map(move |v| (f, v))) {
+        let Ok(policy) = Policy::like(vendor, format) else { continue };
+        let (rounding, overflow) = (pick(&mut rng, Rounding::ALL), pick(&mut rng, Overflow::ALL));
+        let overridden = policy.with_rounding(rounding).with_overflow(overflow);
+        for (policy, options) in
+            [(policy, String::new()), (overridden, format!(", {overflow}, round: {rounding}"))]
+        {
+            let text = format!("Like{} < {format}, like: {vendor}{options} >", specs.len());
+            specs.push(CustomSpec { text, format, policy });
+        }
+    }
+    specs
+}
+
+/// Every format of up to 8 bits with its default bias or a bias of 11.
+fn small_formats() -> impl Iterator<Item = Format> {
+    let widths = (1..=8).flat_map(|e| (0..=8 - e).map(move |m| Format::builder(e, m)));
+    let signs = widths.flat_map(|f| [f, f.unsigned(), f.unsigned().no_zero()]);
+    let specials = signs.flat_map(|f| Specials::ALL.iter().map(move |&s| f.specials(s)));
+    specials.flat_map(|f| [f, f.bias(11)]).filter_map(|builder| builder.build().ok())
 }
 
 fn random_spec(rng: &mut Rng, index: usize) -> CustomSpec {

@@ -4,12 +4,15 @@ use minifloat_tables::{Format, Policy, reference};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
+/// The code whose value has the same bits as `wanted`.
+pub fn exact_code(format: Format, wanted: f32) -> Option<u32> {
+    let code = reference::encode(format, Policy::default_for(format), wanted.to_bits());
+    (reference::decode(format, code) == wanted.to_bits()).then_some(code)
+}
+
 pub fn optional(format: Format) -> TokenStream {
     let value = |code| f32::from_bits(reference::decode(format, code));
-    let exact = |wanted: f32| {
-        let code = reference::encode(format, Policy::default_for(format), wanted.to_bits());
-        (value(code).to_bits() == wanted.to_bits()).then_some(code)
-    };
+    let exact = |wanted| exact_code(format, wanted);
     let one = exact(1.0);
     let epsilon =
         one.filter(|&one| one < format.max_code()).and_then(|one| exact(value(one + 1) - 1.0));

@@ -5,8 +5,8 @@ use picofloat_codegen::{Spec, for_macro};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
-use crate::constants;
 use crate::declaration::Declaration;
+use crate::{constants, lossless};
 
 pub fn items(krate: &TokenTree, declaration: &Declaration) -> TokenStream {
     let items = declaration.spec.clone().and_then(|spec| type_of(krate, declaration, &spec));
@@ -26,10 +26,12 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
     let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     let doc = format!("\n\nSpec: `{spec}`");
     let bits = format_ident!("u{}", spec.format().bits().next_power_of_two().max(8));
-    let functions = ["encode", "decode"].map(|name| format_ident!("{}_{name}", spec.prefix()));
+    let [encode, decode, stochastic] = ["encode", "decode", "encode_stochastic"]
+        .map(|name| format_ident!("{}_{name}", spec.prefix()));
     let (format, policy) = (format(krate, spec.format()), policy(krate, spec.policy()));
     let constants = constants::optional(spec.format());
     let narrow = (spec.format().bits() <= 8).then(|| quote!(#krate::__implement_narrow!(#name);));
+    let (integers, halves) = (lossless::integers(spec.format()), lossless::halves(spec.format()));
     Ok(quote! {
         #(#attributes)*
         #[doc = #doc]
@@ -46,8 +48,11 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
             #narrow
 
             #krate::__implement! {
-                #name, ::core::primitive::#bits, #format, #policy, #(__generated::#functions),*
+                #name, ::core::primitive::#bits, #format, #policy, __generated::#encode, __generated::#decode
             }
+            #krate::__implement_conversions!(#name, __generated::#stochastic);
+            #krate::__implement_from_integers!(#name: #(#integers),*);
+            #krate::__implement_halves!(#name: #(#halves),*);
         };
     })
 }
@@ -67,12 +72,19 @@ fn format(krate: &TokenTree, format: Format) -> TokenStream {
 
 fn policy(krate: &TokenTree, policy: Policy) -> TokenStream {
     let (rounding, overflow) = (variant(policy.rounding()), variant(policy.overflow()));
-    let nan_to = variant(policy.nan_to());
+    let base = match policy.vendor().map(variant) {
+        Some(vendor) => quote!(#krate::__private::like(#krate::Vendor::#vendor, Self::FORMAT)),
+        None => quote!(#krate::Policy::default_for(Self::FORMAT)),
+    };
+    // Setting `nan_to` would override a vendor's own way with NaN.
+    let nan_to = (policy.with_nan_to(policy.nan_to()) == policy)
+        .then(|| variant(policy.nan_to()))
+        .into_iter();
     quote! {
-        #krate::Policy::default_for(Self::FORMAT)
+        #base
             .with_rounding(#krate::Rounding::#rounding)
             .with_overflow(#krate::Overflow::#overflow)
-            .with_nan_to(#krate::NanTo::#nan_to)
+            #(.with_nan_to(#krate::NanTo::#nan_to))*
     }
 }
 

@@ -3,6 +3,7 @@
 mod constants;
 mod declaration;
 mod expand;
+mod lossless;
 
 use proc_macro::TokenStream;
 use syn::parse_macro_input;
@@ -14,4 +15,13 @@ pub fn declare(input: TokenStream) -> TokenStream {
     let declaration::Input { krate, declarations } = parse_macro_input!(input);
     let items = declarations.iter().map(|declaration| expand::items(&krate, declaration));
     items.collect::<proc_macro2::TokenStream>().into()
+}
+
+/// Expands to the generated functions that are the same for every format.
+#[doc(hidden)]
+#[proc_macro]
+pub fn shared_functions(_: TokenStream) -> TokenStream {
+    picofloat_codegen::for_macro::shared_rust_source()
+        .parse()
+        .expect("generated Rust has balanced brackets")
 }

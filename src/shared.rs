@@ -1,0 +1,39 @@
+//! The generated functions that are the same for every format, compiled once for all types.
+
+#![allow(missing_docs)]
+
+picofloat_macros::shared_functions!();
+
+/// The 32 random bits that stochastic rounding of a slice gives the element at `index`.
+///
+/// They depend on nothing but `seed` and `index`, and every generated language has the same
+/// function, so a tensor rounds alike in any chunks, on any device. It is not cryptographic.
+#[inline]
+#[must_use]
+pub const fn random_bits(seed: u64, index: u64) -> u32 {
+    shared_random(seed as u32, (seed >> 32) as u32, index as u32, (index >> 32) as u32)
+}
+
+/// `value / scale`. A NaN `value` comes through; any other NaN result is the positive quiet one.
+#[inline]
+pub const fn unscale(value: f32, scale: f32) -> f32 {
+    f32::from_bits(shared_impl_divide(value.to_bits(), scale.to_bits()))
+}
+
+/// `value * scale`, with NaNs as in [`unscale`].
+#[inline]
+pub const fn scale(value: f32, scale: f32) -> f32 {
+    f32::from_bits(shared_impl_multiply(value.to_bits(), scale.to_bits()))
+}
+
+/// Fixed point as an `f32`, rounded to odd.
+#[inline]
+pub const fn from_fixed(value: i32, fraction_bits: u32) -> f32 {
+    f32::from_bits(shared_impl_from_fixed(value, fraction_bits))
+}
+
+/// The nearest fixed-point value, saturating; 0 for NaN.
+#[inline]
+pub const fn to_fixed(value: f32, fraction_bits: u32) -> i32 {
+    shared_impl_to_fixed(value.to_bits(), fraction_bits)
+}
