@@ -53,7 +53,7 @@ fn integer_product<'b>(a: Value<'b>, b: Value<'b>) -> Value<'b> {
     let middle = ((x >> 12) * (y & 0xFFF) + (x & 0xFFF) * (y >> 12)).named("middle");
     let low = ((x & 0xFFF) * (y & 0xFFF) + ((middle & 0xFFF) << 12)).named("low");
     let high = ((x >> 12) * (y >> 12) + (middle >> 12)).named("high");
-    let product = ((high << 4) + (low >> 20) | (low & 0xF_FFFF).min(1)).named("product");
+    let product = (((high << 4) + (low >> 20)) | (low & 0xF_FFFF).min(1)).named("product");
     let carry = (product >> 27).at_most(1).named("carry");
     let field = x_field + y_field + carry - (OFFSET + BIAS as u32);
     let finite = round_and_pack(product >> carry | product & 1, field);
