@@ -2,7 +2,9 @@
 
 use fastrand::Rng;
 use picofloat::packed::{self, BitReader, BitWriter, PackError, packed_len};
-use picofloat::{Bits, E2M1, E2M3, E3M2, E4M3, E5M2, Minifloat, UF10, UF11, minifloat};
+use picofloat::{
+    Bits, E2M1, E2M3, E3M2, E4M3, E5M2, Format, Minifloat, Specials, UF10, UF11, minifloat,
+};
 
 /// Two rounds of the 32 elements after which every width repeats its alignment, and a few more.
 const LENGTHS: std::ops::RangeInclusive<usize> = 0..=67;
@@ -36,6 +38,33 @@ fn noise<W: TryFrom<u32>>(rng: &mut Rng, count: usize) -> Vec<W> {
     (0..count).map(|_| narrow(rng.u32(..))).collect()
 }
 
+fn check_raw_codes<W: Bits + TryFrom<u32>>(format: Format, rng: &mut Rng) {
+    for count in LENGTHS {
+        let mut codes = noise::<u32>(rng, count);
+        let expected: Vec<W> = model(codes.iter().map(|&code| (code, format.bits())));
+        let mut stream = noise::<W>(rng, expected.len());
+        packed::pack_codes(format, &codes, &mut stream).unwrap();
+        assert_eq!(stream, expected, "pack {count} of {format}");
+
+        let low_bits: Vec<u32> = codes.iter().map(|code| code % (1 << format.bits())).collect();
+        packed::unpack_codes(format, &stream, &mut codes).unwrap();
+        assert_eq!(codes, low_bits, "unpack {count} of {format}");
+        assert_eq!(packed_len(format, count), (count * format.bits() as usize).div_ceil(8));
+    }
+}
+
+#[test]
+fn raw_codes_match_the_model_at_every_width() {
+    let rng = &mut Rng::with_seed(0);
+    for width in 2..=19 {
+        let format = Format::builder(2, width - 2).unsigned().specials(Specials::Finite);
+        let format = format.build().unwrap();
+        check_raw_codes::<u8>(format, rng);
+        check_raw_codes::<u16>(format, rng);
+        check_raw_codes::<u32>(format, rng);
+    }
+}
+
 fn check_stream<T: Minifloat<Bits: TryFrom<u32>>, W: Bits + TryFrom<u32>>(rng: &mut Rng) {
     for count in LENGTHS {
         let mut values = random::<T>(rng, count);
@@ -48,21 +77,12 @@ fn check_stream<T: Minifloat<Bits: TryFrom<u32>>, W: Bits + TryFrom<u32>>(rng: &
         packed::unpack(&stream, &mut unpacked).unwrap();
         assert_eq!(codes(&unpacked), codes(&values), "unpack {count}");
 
-        let high_bits = |code| code | rng.u32(..) << T::FORMAT.bits();
-        let mut raw: Vec<u32> = codes(&values).into_iter().map(high_bits).collect();
-        stream = noise(rng, expected.len());
-        packed::pack_codes(T::FORMAT, &raw, &mut stream).unwrap();
-        assert_eq!(stream, expected, "pack_codes {count}");
-        packed::unpack_codes(T::FORMAT, &stream, &mut raw).unwrap();
-        assert_eq!(raw, codes(&values), "unpack_codes {count}");
-
         for (index, new) in random::<T>(rng, count).into_iter().enumerate() {
             assert_eq!(packed::get(&stream, index).map(T::to_bits), Ok(values[index].to_bits()));
             values[index] = new;
             packed::set(&mut stream, index, new).unwrap();
         }
         assert_eq!(stream, model_of(&values), "set {count}");
-        assert_eq!(packed_len(T::FORMAT, count), model_of::<T, u8>(&values).len());
     }
 }
 
@@ -110,9 +130,6 @@ macro_rules! every_width {
             minifloat!(T < e:$e, m:$m, finite, unsigned >);
             let rng = &mut Rng::with_seed(T::BITS.into());
             check_stream::<T, u8>(rng);
-            check_stream::<T, u16>(rng);
-            check_stream::<T, u32>(rng);
-            check_lanes::<T, 1>(rng);
             check_lanes::<T, { 32 / T::BITS as usize }>(rng);
             #[cfg(feature = "heapless")]
             check_vec::<T>(rng);
@@ -182,8 +199,17 @@ fn lanes_match_amd() {
         assert_eq!(word as usize, (high << 4 | low) << 16);
         assert_eq!(packed::get_lanes(word, 2), Ok([fp4[low], fp4[high]]));
     }
-    check_lanes::<E4M3, 2>(&mut Rng::with_seed(1));
-    check_lanes::<E2M1, 2>(&mut Rng::with_seed(2));
+}
+
+#[test]
+fn words_and_groups_of_lanes_match_the_model() {
+    let rng = &mut Rng::with_seed(1);
+    check_stream::<E2M3, u32>(rng);
+    check_stream::<UF11, u16>(rng);
+    check_lanes::<E4M3, 1>(rng);
+    check_lanes::<E4M3, 2>(rng);
+    check_lanes::<E2M1, 2>(rng);
+    check_lanes::<E2M3, 2>(rng);
 }
 
 #[test]

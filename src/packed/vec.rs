@@ -25,10 +25,10 @@ use crate::traits::from_code;
 /// assert_eq!(received.iter().map(E2M3::to_f32).sum::<f32>(), 5.0);
 /// # Ok::<(), picofloat::packed::PackError>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct PackedVec<T, const BYTES: usize> {
-    /// Just long enough for `len` codes, and padded with zeros.
-    bytes: heapless::Vec<u8, BYTES>,
+    /// Zeros follow the codes. Growing a `heapless::Vec` has a panic path under overflow checks.
+    bytes: [u8; BYTES],
     len: usize,
     element: PhantomData<T>,
 }
@@ -41,7 +41,7 @@ impl<T: Minifloat, const BYTES: usize> PackedVec<T, BYTES> {
     /// An empty vector.
     #[must_use]
     pub const fn new() -> Self {
-        Self { bytes: heapless::Vec::new(), len: 0, element: PhantomData }
+        Self { bytes: [0; BYTES], len: 0, element: PhantomData }
     }
 
     /// Copies a stream of `len` values. The bytes alone cannot tell padding from values.
@@ -52,22 +52,29 @@ impl<T: Minifloat, const BYTES: usize> PackedVec<T, BYTES> {
     /// is longer than `BYTES`.
     pub fn from_bytes(bytes: &[u8], len: usize) -> Result<Self, PackError> {
         let end = check_size(bytes, len, Self::WIDTH)?;
-        let full = PackError::Full { needed: bytes.len(), actual: BYTES };
-        let mut bytes = heapless::Vec::from_slice(bytes).map_err(|_| full)?;
-        end.pad(&mut bytes);
-        Ok(Self { bytes, len, element: PhantomData })
+        if bytes.len() > BYTES {
+            return Err(PackError::Full { needed: bytes.len(), actual: BYTES });
+        }
+        let mut vector = Self { len, ..Self::new() };
+        for (copy, &byte) in vector.bytes.iter_mut().zip(bytes) {
+            *copy = byte;
+        }
+        end.pad(&mut vector.bytes);
+        Ok(vector)
     }
 
     /// The stream, padded with zeros to a whole byte.
     #[must_use]
     pub fn as_bytes(&self) -> &[u8] {
-        &self.bytes
+        self.bytes.get(..Position::<u8>::of(self.len, Self::WIDTH).bytes()).unwrap_or_default()
     }
 
     /// The stream, as a `heapless` vector.
     #[must_use]
     pub fn into_bytes(self) -> heapless::Vec<u8, BYTES> {
-        self.bytes
+        let mut bytes = heapless::Vec::from_array(self.bytes);
+        bytes.truncate(self.as_bytes().len());
+        bytes
     }
 
     /// How many values there are.
@@ -84,8 +91,7 @@ impl<T: Minifloat, const BYTES: usize> PackedVec<T, BYTES> {
 
     /// Removes every value.
     pub fn clear(&mut self) {
-        self.bytes.clear();
-        self.len = 0;
+        *self = Self::new();
     }
 
     /// Appends a value.
@@ -96,7 +102,9 @@ impl<T: Minifloat, const BYTES: usize> PackedVec<T, BYTES> {
     pub fn push(&mut self, value: T) -> Result<(), PackError> {
         let start = Position::of(self.len, Self::WIDTH);
         let needed = start.after(Self::WIDTH).bytes();
-        self.bytes.resize(needed, 0).map_err(|_| PackError::Full { needed, actual: BYTES })?;
+        if needed > BYTES {
+            return Err(PackError::Full { needed, actual: BYTES });
+        }
         start.write(&mut self.bytes, Self::WIDTH, value.to_bits().into());
         self.len = self.len.wrapping_add(1);
         Ok(())
@@ -115,6 +123,12 @@ impl<T: Minifloat, const BYTES: usize> PackedVec<T, BYTES> {
 
     fn at(&self, index: usize) -> T {
         from_code(Position::of(index, Self::WIDTH).read(&self.bytes, Self::WIDTH))
+    }
+}
+
+impl<T: Minifloat, const BYTES: usize> Default for PackedVec<T, BYTES> {
+    fn default() -> Self {
+        Self::new()
     }
 }
 
