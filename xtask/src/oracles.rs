@@ -1,0 +1,22 @@
+//! Runs the Python in `oracles/`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use xshell::{Shell, cmd};
+
+use crate::tools;
+
+/// An interpreter that has the oracles and the linters.
+pub fn python(sh: &Shell) -> Result<PathBuf> {
+    tools::python(sh, "oracles", "oracles/requirements.txt")
+}
+
+/// Holds the golden table, as the CLI prints it, to each oracle.
+pub fn check(sh: &Shell) -> Result<()> {
+    let python = python(sh)?;
+    cmd!(sh, "cargo build").run()?;
+    // Cargo puts the CLI beside this program, wherever the target folder is.
+    let cli = std::env::current_exe()?.with_file_name("picofloat");
+    Ok(cmd!(sh, "{python} oracles/check.py {cli}").run()?)
+}
