@@ -6,13 +6,21 @@ use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
-use crate::tools;
+use crate::{backends, oracles};
 
 type Step = fn(&Shell) -> Result<()>;
 
 /// Cheapest first, so that a slip shows early.
-const STEPS: &[(&str, Step)] =
-    &[("fmt", fmt), ("python", python), ("no-std", no_std), ("clippy", clippy), ("doc", doc)];
+const STEPS: &[(&str, Step)] = &[
+    ("fmt", fmt),
+    ("python", python),
+    ("no-std", no_std),
+    ("clippy", clippy),
+    ("doc", doc),
+    ("oracles", oracles::check),
+    ("backends", backends::test),
+    ("sweep", backends::sweep_for_ci),
+];
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,13 +41,16 @@ pub fn run(sh: &Shell, Args { steps }: Args) -> Result<()> {
 }
 
 fn fmt(sh: &Shell) -> Result<()> {
-    Ok(cmd!(sh, "cargo fmt --all --check").run()?)
+    cmd!(sh, "cargo fmt --all --check").run()?;
+    // No package owns this file, so cargo passes it by.
+    Ok(cmd!(sh, "rustfmt --check --edition 2024 gpu-tests/drivers/driver.rs").run()?)
 }
 
 fn python(sh: &Shell) -> Result<()> {
-    let python = tools::python(sh, "oracles", "oracles/requirements.txt")?;
+    let python = oracles::python(sh)?;
     cmd!(sh, "{python} -m ruff format --check --config oracles/pyproject.toml").run()?;
-    Ok(cmd!(sh, "{python} -m ruff check --config oracles/pyproject.toml").run()?)
+    cmd!(sh, "{python} -m ruff check --config oracles/pyproject.toml").run()?;
+    Ok(cmd!(sh, "{python} -m mypy --config-file oracles/pyproject.toml oracles").run()?)
 }
 
 fn no_std(sh: &Shell) -> Result<()> {

@@ -1,9 +1,11 @@
 //! Tool set-up, CI, sweeps and benchmarks: `cargo xtask --help`.
 
+mod backends;
 mod bench;
 mod ci;
 mod cross;
 mod firmware;
+mod oracles;
 mod tools;
 
 use anyhow::Result;
@@ -19,6 +21,14 @@ enum Task {
     Bench(bench::Args),
     /// Inspect linked firmware, and run it under QEMU.
     Firmware(firmware::Args),
+    /// Try all 2^32 inputs against the golden table: `[SPEC...] [--backend NAME,...]`.
+    #[command(disable_help_flag = true)]
+    Sweep {
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+    /// Encode a real model's weights through every back end, and compare the bytes.
+    Weights,
 }
 
 fn main() -> Result<()> {
@@ -29,5 +39,7 @@ fn main() -> Result<()> {
         Task::Ci(args) => ci::run(&sh, args),
         Task::Bench(args) => bench::run(&sh, args),
         Task::Firmware(args) => firmware::run(&sh, args),
+        Task::Sweep { args } => backends::sweep(&sh, &args),
+        Task::Weights => backends::weights(&sh),
     }
 }

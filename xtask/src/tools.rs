@@ -39,7 +39,6 @@ pub fn conda(sh: &Shell, name: &str, packages: &[&str]) -> Result<PathBuf> {
 }
 
 /// Installs those of these Debian packages that are missing.
-#[allow(dead_code, reason = "no task needs a Debian package yet")]
 pub fn debian(sh: &Shell, packages: &[&str]) -> Result<()> {
     if !sh.path_exists("/etc/debian_version") {
         eprintln!("This is not Debian: install your system's equal of {}.", packages.join(", "));

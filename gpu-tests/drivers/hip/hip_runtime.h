@@ -1,0 +1,2 @@
+// Stands in for the header that generated HIP includes.
+#include "../shim.h"

@@ -1,0 +1,165 @@
+//! The back ends, and what all calls to them share: poisoned outputs and guard cells.
+
+use std::fmt;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
+use picofloat_codegen::Target;
+
+use crate::function::Element;
+use crate::runner::{Call, Grid, Runner, library, process::Process, wgsl::Wgsl};
+use crate::{Function, Subject};
+
+const POISON: u8 = 0xA5;
+const GUARD_WORDS: usize = 16;
+
+/// A way to convert.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Kind {
+    /// The scalar functions of a predefined type.
+    Declared,
+    /// The run-time codec, one value at a time.
+    Codec,
+    /// The vector path for slices.
+    Slice,
+    /// Generated Rust, compiled alone.
+    Rust,
+    /// Generated C, compiled as C99.
+    C,
+    /// Generated C, compiled as C++.
+    Cpp,
+    /// Generated CUDA, compiled for the host.
+    Cuda,
+    /// Generated HIP, compiled for the host.
+    Hip,
+    /// Generated WGSL, through wgpu on Vulkan.
+    Wgsl,
+}
+
+impl Kind {
+    /// Its functions, with those best suited to bulk work last.
+    pub(crate) fn functions(self) -> &'static [Function] {
+        use Function as F;
+        match self {
+            Self::Declared | Self::Codec => &[F::FROM_F32, F::TO_F32],
+            Self::Slice => &[F::ENCODE_KERNEL, F::DECODE_KERNEL],
+            Self::Rust | Self::C | Self::Cpp => &[F::ENCODE, F::DECODE, F::FROM_F32, F::TO_F32],
+            Self::Cuda | Self::Hip | Self::Wgsl => {
+                &[F::ENCODE, F::DECODE, F::FROM_F32, F::TO_F32, F::ENCODE_KERNEL, F::DECODE_KERNEL]
+            }
+        }
+    }
+
+    /// The size of one element in a buffer of `function`.
+    pub(crate) fn size_of(self, element: Element, function: Function, subject: &Subject) -> usize {
+        let takes_u32_codes = matches!(self, Self::Codec | Self::Wgsl) && !function.is_kernel;
+        if element == Element::Code && !takes_u32_codes { subject.code_bytes() } else { 4 }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.to_possible_value().ok_or(fmt::Error)?.get_name())
+    }
+}
+
+/// How generated source is compiled for the host. Warnings are errors in both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Build {
+    /// With UBSan, or with Rust's overflow checks.
+    Checked,
+    /// Optimised; C and its kin also with `-ffast-math`.
+    Fast,
+}
+
+/// The result of one call.
+pub struct Output<'a> {
+    /// The elements, little-endian.
+    pub bytes: &'a [u8],
+    /// The time of the conversion alone, without pipes or uploads.
+    pub elapsed: Duration,
+    element_size: usize,
+}
+
+impl Output<'_> {
+    pub(crate) fn get(&self, index: usize) -> u32 {
+        let bytes = &self.bytes[index * self.element_size..][..self.element_size];
+        bytes.iter().rev().fold(0, |element, &byte| element << 8 | u32::from(byte))
+    }
+
+    /// Whether elements `first..=last` all equal `element`: one does, and each equals the next.
+    pub(crate) fn is_run_of(&self, element: u32, first: usize, last: usize) -> bool {
+        let size = self.element_size;
+        let (run, shifted) = (first * size..last * size, (first + 1) * size..(last + 1) * size);
+        self.get(first) == element && self.bytes[run] == self.bytes[shifted]
+    }
+}
+
+/// A back end that is ready to convert to and from some formats.
+pub struct Backend {
+    pub(crate) kind: Kind,
+    runner: Box<dyn Runner>,
+    output: Vec<u32>,
+}
+
+impl Backend {
+    /// Compiles all of `subjects` into one program or shader module, where there is source.
+    pub fn new(kind: Kind, build: Build, subjects: &[Subject]) -> Result<Self> {
+        let host = |target| Process::compile(kind, target, build, subjects).map(Box::new);
+        let runner: Box<dyn Runner> = match kind {
+            Kind::Declared => Box::new(library::declared),
+            Kind::Codec => Box::new(library::codec),
+            Kind::Slice => Box::new(library::slice),
+            Kind::Rust => host(Target::Rust)?,
+            Kind::C | Kind::Cpp => host(Target::C)?,
+            Kind::Cuda => host(Target::Cuda)?,
+            Kind::Hip => host(Target::Hip)?,
+            Kind::Wgsl => Box::new(Wgsl::compile(subjects)?),
+        };
+        Ok(Self { kind, runner, output: Vec::new() })
+    }
+
+    /// Encodes `f32` bit patterns with the function best suited to bulk work.
+    pub fn encode(&mut self, subject: &Subject, values: &[u32]) -> Result<Output<'_>> {
+        let function = self.kind.functions().iter().rfind(|function| function.encodes());
+        let function = *function.context("the back end has no encoder")?;
+        self.call(subject, function, None, values)
+    }
+
+    /// Applies `function` to each input, and fails if it writes beyond the last output.
+    pub(crate) fn call(
+        &mut self,
+        subject: &Subject,
+        function: Function,
+        grid: Option<Grid>,
+        inputs: &[u32],
+    ) -> Result<Output<'_>> {
+        let [input_size, element_size] = [function.input, function.output]
+            .map(|element| self.kind.size_of(element, function, subject));
+        let input = if input_size == 4 { inputs } else { &narrow(inputs, input_size) };
+        let len = inputs.len() * element_size;
+        self.output.clear();
+        self.output.resize(len.div_ceil(4) + GUARD_WORDS, u32::from_ne_bytes([POISON; 4]));
+
+        let call = Call { subject, function, count: inputs.len(), grid, input };
+        let context = || format!("{}: {}", self.kind, function.name(subject));
+        let elapsed = self.runner.run(&call, &mut self.output).with_context(context)?;
+
+        let (bytes, rest) = bytemuck::cast_slice(&self.output).split_at(len);
+        let (padding, guard) = rest.split_at(rest.len() % 4);
+        // WGSL can only write whole words.
+        let pad = if self.kind == Kind::Wgsl { 0 } else { POISON };
+        let intact = padding.iter().all(|&b| b == pad) && guard.iter().all(|&b| b == POISON);
+        ensure!(intact, "{} left the wrong bytes after {} outputs", context(), inputs.len());
+        Ok(Output { bytes, elapsed, element_size })
+    }
+}
+
+/// The low `size` bytes of each element, side by side. Poison fills the last word.
+fn narrow(elements: &[u32], size: usize) -> Vec<u32> {
+    let mut bytes: Vec<u8> =
+        elements.iter().flat_map(|element| element.to_le_bytes().into_iter().take(size)).collect();
+    bytes.resize(bytes.len().next_multiple_of(4), POISON);
+    bytes.as_chunks().0.iter().map(|&word| u32::from_le_bytes(word)).collect()
+}

@@ -1,0 +1,15 @@
+//! Runs every back end through one interface, [`Backend`], and holds it to the golden table.
+//!
+//! A new generated function is a constant in `function.rs`. A new language is a [`Kind`] and a
+//! driver in `drivers/`.
+
+mod backend;
+mod check;
+mod function;
+mod runner;
+mod subject;
+
+pub use backend::{Backend, Build, Kind, Output};
+pub use check::{check_decoders, quick_check, sweep};
+pub use function::Function;
+pub use subject::Subject;

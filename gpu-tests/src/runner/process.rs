@@ -1,0 +1,136 @@
+//! Generated source, compiled with a driver into a program that answers calls over pipes.
+//!
+//! A request is the line `NAME COUNT BLOCKS THREADS INPUT_BYTES OUTPUT_BYTES`, the input buffer
+//! and the poisoned output buffer. The reply is the output buffer, then nanoseconds as a u64.
+
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use bytemuck::{cast_slice, cast_slice_mut};
+use picofloat_codegen::Target;
+use tempfile::TempDir;
+use xshell::{Shell, cmd};
+
+use super::{Call, Grid, Runner};
+use crate::function::Element;
+use crate::{Build, Function, Kind, Subject};
+
+const DRIVERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers");
+const C_WARNINGS: &[&str] =
+    &["-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wsign-conversion", "-Wshadow"];
+
+pub struct Process {
+    child: Child,
+    _folder: TempDir,
+}
+
+impl Process {
+    pub fn compile(kind: Kind, target: Target, build: Build, subjects: &[Subject]) -> Result<Self> {
+        let folder = TempDir::new()?;
+        let sh = Shell::new()?;
+        sh.change_dir(&folder);
+
+        // `formats.inc` pulls in the generated files; `entries.inc` names each function and its types.
+        let (mut formats, mut entries) = (String::new(), String::new());
+        for subject in subjects {
+            let file = format!("{}.{}", subject.spec.prefix(), target.extension());
+            sh.write_file(&file, subject.source(target))?;
+            formats += &match kind {
+                Kind::Rust => format!("include!({file:?});\n"),
+                _ => format!("#include {file:?}\n"),
+            };
+            entries.extend(kind.functions().iter().map(|&f| entry(kind, f, subject)));
+        }
+        sh.write_file("formats.inc", formats)?;
+        match kind {
+            Kind::Rust => compile_rust(&sh, build, &entries)?,
+            _ => compile_c(&sh, kind, build, &entries)?,
+        }
+
+        let mut command = Command::new(folder.path().join("driver"));
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        Ok(Self { child, _folder: folder })
+    }
+
+    fn exchange(&mut self, call: &Call, output: &mut [u32]) -> io::Result<Duration> {
+        let stdin = self.child.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        let stdout = self.child.stdout.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
+        let (name, count) = (call.function.name(call.subject), call.count);
+        // One thread walks a grid-stride loop in the order of memory.
+        let Grid { blocks, threads } = call.grid.unwrap_or(Grid { blocks: 1, threads: 1 });
+        let (input_bytes, output_bytes) = (size_of_val(call.input), size_of_val(output));
+        let line = format!("{name} {count} {blocks} {threads} {input_bytes} {output_bytes}\n");
+        for part in [line.as_bytes(), cast_slice(call.input), cast_slice(output)] {
+            stdin.write_all(part)?;
+        }
+
+        let mut nanoseconds = [0; 8];
+        stdout.read_exact(cast_slice_mut(output))?;
+        stdout.read_exact(&mut nanoseconds)?;
+        Ok(Duration::from_nanos(u64::from_le_bytes(nanoseconds)))
+    }
+}
+
+impl Runner for Process {
+    fn run(&mut self, call: &Call, output: &mut [u32]) -> Result<Duration> {
+        self.exchange(call, output).context("the driver stopped; its message is on standard error")
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        // Waiting closes the driver's input, which ends it.
+        _ = self.child.wait();
+    }
+}
+
+/// A call of one of the driver's macros, which also checks the function's signature.
+fn entry(kind: Kind, function: Function, subject: &Subject) -> String {
+    let [input, output] = [function.input, function.output].map(|element| {
+        let bits = 8 * kind.size_of(element, function, subject);
+        match (kind, element) {
+            (Kind::Rust, Element::Float) => "f32".into(),
+            (Kind::Rust, _) => format!("u{bits}"),
+            (_, Element::Float) => "float".into(),
+            _ => format!("uint{bits}_t"),
+        }
+    });
+    let arguments = format!("({}, {input}, {output})", function.name(subject));
+    match kind {
+        Kind::Rust => format!("scalar!{arguments},\n"),
+        _ if function.is_kernel => format!("KERNEL{arguments}\n"),
+        _ => format!("SCALAR{arguments}\n"),
+    }
+}
+
+fn compile_rust(sh: &Shell, build: Build, entries: &str) -> Result<()> {
+    sh.write_file("entries.inc", format!("[{entries}]"))?;
+    sh.copy_file(format!("{DRIVERS}/driver.rs"), ".")?;
+    let flags: &[&str] = match build {
+        Build::Checked => &["-Copt-level=1", "-Coverflow-checks", "-Cdebug-assertions"],
+        Build::Fast => &["-Copt-level=3"],
+    };
+    Ok(cmd!(sh, "rustc --edition 2024 -Dwarnings {flags...} driver.rs").quiet().run()?)
+}
+
+fn compile_c(sh: &Shell, kind: Kind, build: Build, entries: &str) -> Result<()> {
+    sh.write_file("entries.inc", entries)?;
+    let (compiler, language): (_, &[&str]) = match kind {
+        Kind::C => ("gcc", &["-std=c99"]),
+        // nvcc declares the keywords by itself; HIP source has to ask for them.
+        Kind::Cuda => ("g++", &["-std=c++17", "-include", "shim.h"]),
+        _ => ("g++", &["-std=c++17"]),
+    };
+    let flags: &[&str] = match build {
+        Build::Checked => &["-Og", "-fsanitize=undefined", "-fno-sanitize-recover=all"],
+        Build::Fast => &["-O2", "-ffast-math"],
+    };
+    let units = ["driver.c", "entries.c"].map(|unit| format!("{DRIVERS}/{unit}"));
+    cmd!(sh, "{compiler} {language...} {C_WARNINGS...} {flags...} -I. -I{DRIVERS} {units...}")
+        .args(["-o", "driver"])
+        .quiet()
+        .run()?;
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! Runs `gpu-tests`: its tests, its sweeps and its run on real weights.
+
+use std::ffi::OsStr;
+
+use anyhow::Result;
+use xshell::{Cmd, Shell, cmd};
+
+use crate::{oracles, tools};
+
+pub fn test(sh: &Shell) -> Result<()> {
+    Ok(cargo(sh, "test")?.args(["--test", "backends"]).run()?)
+}
+
+pub fn sweep(sh: &Shell, args: &[impl AsRef<OsStr>]) -> Result<()> {
+    Ok(cargo(sh, "run")?.args(["--", "sweep"]).args(args).run()?)
+}
+
+pub fn sweep_for_ci(sh: &Shell) -> Result<()> {
+    sweep(sh, &["E4M3", "E5M2", "E2M1", "UE8M0"])
+}
+
+pub fn weights(sh: &Shell) -> Result<()> {
+    let python = oracles::python(sh)?;
+    let folder = sh.create_temp_dir()?;
+    cmd!(sh, "{python} oracles/model.py").arg(folder.path()).run()?;
+    Ok(cargo(sh, "run")?.args(["--", "weights"]).arg(folder.path()).run()?)
+}
+
+fn cargo<'a>(sh: &'a Shell, verb: &str) -> Result<Cmd<'a>> {
+    tools::debian(sh, &["g++", "libvulkan1", "mesa-vulkan-drivers"])?;
+    let cargo = cmd!(sh, "cargo {verb} -p picofloat-gpu-tests --config gpu-tests/optimised.toml");
+    // Mesa's layer for choosing a display's GPU complains where there is no desktop.
+    Ok(cargo.env("NODEVICE_SELECT", "1"))
+}
