@@ -18,7 +18,7 @@ use crate::{Bits, Codec};
 /// The values that one step converts.
 const BLOCK: usize = 32;
 /// The blocks between two checks for NaN and infinity.
-const RUN: usize = 64;
+const RUN: usize = 128;
 /// The codes that rounding in place keeps on the stack.
 const ROUNDING_BUFFER: usize = 2048;
 
@@ -85,11 +85,13 @@ fn encode<B: Bits>(codec: &Codec, values: &[f32], codes: &mut [B]) {
 fn decode<B: Bits>(codec: &Codec, codes: &[B], values: &mut [f32]) {
     let (in_bytes, skew) = (size_of::<B>() == 1, skew(values));
     let general = |codes: &_, values: &mut _| general::decode(codec, codes, values);
-    if in_bytes && let Some(decoder) = nibbles::Decoder::<1>::new(codec) {
+    if in_bytes && let Some(decoder) = nibbles::Decoder::<false, 1>::new(codec) {
         drive(codes, values, skew, &|codes, values| decoder.run(codes, values), &general);
-    } else if in_bytes && let Some(decoder) = nibbles::Decoder::<2>::new(codec) {
+    } else if in_bytes && let Some(decoder) = nibbles::Decoder::<true, 1>::new(codec) {
         drive(codes, values, skew, &|codes, values| decoder.run(codes, values), &general);
-    } else if in_bytes && let Some(decoder) = nibbles::Decoder::<4>::new(codec) {
+    } else if in_bytes && let Some(decoder) = nibbles::Decoder::<true, 2>::new(codec) {
+        drive(codes, values, skew, &|codes, values| decoder.run(codes, values), &general);
+    } else if in_bytes && let Some(decoder) = nibbles::Decoder::<true, 4>::new(codec) {
         drive(codes, values, skew, &|codes, values| decoder.run(codes, values), &general);
     } else {
         general(codes, values);
@@ -99,7 +101,8 @@ fn decode<B: Bits>(codec: &Codec, codes: &[B], values: &mut [f32]) {
 /// Converts whole blocks, and says whether the result can be trusted.
 type Run<'a, I, O> = &'a dyn Fn(&[[I; BLOCK]], &mut [[O; BLOCK]]) -> bool;
 
-/// Covers the slices with runs of blocks that start at `skew`, and one overlapping block each end.
+/// Covers the slices with runs of blocks that start at `skew`, and a block that overlaps them
+/// at each end that needs one.
 fn drive<I, O>(
     input: &[I],
     output: &mut [O],
@@ -111,13 +114,29 @@ fn drive<I, O>(
     if len < BLOCK {
         return general(input, output);
     }
-    for span in [0..BLOCK, skew..len, len - BLOCK..len] {
+    let head = if skew == 0 { 0 } else { BLOCK };
+    let tail = if (len - skew).is_multiple_of(BLOCK) { 0 } else { BLOCK };
+    for span in [0..head, skew..len, len - tail..len] {
         let inputs = input[span.clone()].as_chunks().0.chunks(RUN);
         for (input, output) in inputs.zip(output[span].as_chunks_mut().0.chunks_mut(RUN)) {
             if !run(input, output) {
                 general(input.as_flattened(), output.as_flattened_mut());
             }
         }
+    }
+}
+
+/// Calls `step` on each pair of blocks, two to a turn of the loop.
+#[inline(always)]
+fn unrolled<I, O>(input: &[I], output: &mut [O], mut step: impl FnMut(&I, &mut O)) {
+    let ((inputs, input_rest), (outputs, output_rest)) =
+        (input.as_chunks::<2>(), output.as_chunks_mut::<2>());
+    for (input, output) in inputs.iter().zip(outputs) {
+        step(&input[0], &mut output[0]);
+        step(&input[1], &mut output[1]);
+    }
+    for (input, output) in input_rest.iter().zip(output_rest) {
+        step(input, output);
     }
 }
 

@@ -9,7 +9,7 @@ use core::arch::x86_64::*;
 
 use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS};
 
-use super::{BLOCK, load, order_bytes, splat, store};
+use super::{BLOCK, load, order_bytes, splat, store, unrolled};
 use crate::{Bits, Codec, Rounding};
 
 /// The mantissa bits in the high half of an `f32`.
@@ -73,9 +73,7 @@ impl<const MIRRORED: bool> Encoder<MIRRORED> {
     #[target_feature(enable = "avx2,fma")]
     pub(super) fn run<B: Bits>(&self, values: &[[f32; BLOCK]], codes: &mut [[B; BLOCK]]) -> bool {
         let mut seen = _mm256_setzero_ps();
-        for (values, codes) in values.iter().zip(codes) {
-            store(self.step(load(values), &mut seen), codes);
-        }
+        unrolled(values, codes, |values, codes| store(self.step(load(values), &mut seen), codes));
         _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_UNORD_Q>(seen, seen)) == 0
     }
 

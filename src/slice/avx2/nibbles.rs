@@ -16,13 +16,20 @@ const BF16_MANTISSA_BITS: u32 = 7;
 const BF16_MIN_STEP_EXPONENT: i32 = -133;
 
 /// Corrects the first `16 * WINDOWS` magnitudes.
-pub(super) struct Decoder<const WINDOWS: usize> {
+///
+/// `FINE` says that the low nibble is all mantissa. Then it never reaches the high byte of a normal
+/// value, or of any magnitude from 16 up; otherwise the high nibble never reaches the low byte.
+/// Either way some look-ups are saved.
+pub(super) struct Decoder<const FINE: bool, const WINDOWS: usize> {
     low_nibble: Bf16s,
     high_nibble: Bf16s,
     /// Window `i` applies to every magnitude below `16 * (i + 1)`.
     windows: [Bf16s; WINDOWS],
     magnitude_mask: __m256i,
     max_code: __m256i,
+    /// Deals runs of four codes to the two 128-bit halves in turn, since unpacking keeps to each.
+    /// As a constant, it would be compiled to two shuffles.
+    deal: __m256i,
     negative_zero_is_nan: bool,
 }
 
@@ -33,7 +40,7 @@ struct Seen {
     least_high_byte: __m256i,
 }
 
-impl<const WINDOWS: usize> Decoder<WINDOWS> {
+impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
     /// The decoder, if this method suits the codec and has enough windows for it.
     #[inline]
     #[target_feature(enable = "avx2,fma")]
@@ -41,6 +48,7 @@ impl<const WINDOWS: usize> Decoder<WINDOWS> {
         let format = codec.format();
         let m = format.mantissa_bits();
         let suits = format.bits() <= 8
+            && (m >= 4) == FINE
             && format.min_exponent() - m as i32 >= BF16_MIN_STEP_EXPONENT
             && (format.min_normal_code() + (codec.lift << m)) as usize <= 16 * WINDOWS;
         if !suits {
@@ -48,15 +56,18 @@ impl<const WINDOWS: usize> Decoder<WINDOWS> {
         }
         let linear = |code: u32| {
             let sign = if code & format.sign_mask() == 0 { 0 } else { SIGN >> 16 };
-            let magnitude = (code & format.magnitude_mask()) << (BF16_MANTISSA_BITS - m);
-            (sign + magnitude).wrapping_add_signed((BIAS - format.bias()) << BF16_MANTISSA_BITS)
+            sign + ((code & format.magnitude_mask()) << (BF16_MANTISSA_BITS - m))
         };
+        // The bias goes with the nibble that reaches both bytes, so that no sum has a carry.
+        let bias = ((BIAS - format.bias()) << BF16_MANTISSA_BITS) as u16 as u32;
+        let (low_bias, high_bias) = if FINE { (0, bias) } else { (bias, 0) };
         let mut decoder = Self {
-            low_nibble: Bf16s::table(linear).sub(Bf16s::table(|_| linear(0))),
-            high_nibble: Bf16s::table(|nibble| linear(nibble << 4)),
+            low_nibble: Bf16s::table(|nibble| linear(nibble) + low_bias),
+            high_nibble: Bf16s::table(|nibble| linear(nibble << 4) + high_bias),
             windows: [Bf16s::table(|_| 0); WINDOWS],
             magnitude_mask: splat(format.magnitude_mask()),
             max_code: splat(format.max_code()),
+            deal: _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7),
             negative_zero_is_nan: !format.has_negative_zero(),
         };
         for window in (0..WINDOWS).rev() {
@@ -64,7 +75,16 @@ impl<const WINDOWS: usize> Decoder<WINDOWS> {
             let mut values = [0.0; 16];
             general::decode(codec, &codes, &mut values);
             let exact = Bf16s::table(|index| values[index as usize].to_bits() >> 16);
-            decoder.windows[window] = exact.sub(decoder.bf16s(load(&[codes; 2])));
+            let error = exact.sub(decoder.bf16s(load(&[codes; 2])));
+            decoder.windows[window] = error;
+            if window > 0 {
+                // Its high bytes are all alike, so the high nibble's entry takes their correction.
+                let nibbles =
+                    |nibble| (nibble << 4 & format.magnitude_mask()) as usize == 16 * window;
+                let is_here = Bf16s::table(|nibble| if nibbles(nibble) { 0xFF } else { 0 }).low;
+                let correction = _mm256_and_si256(error.look_up(splat(0)).high, is_here);
+                decoder.high_nibble.high = _mm256_add_epi8(decoder.high_nibble.high, correction);
+            }
         }
         Some(decoder)
     }
@@ -86,8 +106,7 @@ impl<const WINDOWS: usize> Decoder<WINDOWS> {
     #[inline]
     #[target_feature(enable = "avx2,fma")]
     fn step(&self, codes: __m256i, seen: &mut Seen) -> [__m256; 4] {
-        // Unpacking keeps to each 128-bit half, so deal runs of four to the halves in turn.
-        let codes = _mm256_permutevar8x32_epi32(codes, _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7));
+        let codes = _mm256_permutevar8x32_epi32(codes, self.deal);
         let magnitudes = _mm256_and_si256(codes, self.magnitude_mask);
         let bf16s = self.bf16s(codes);
         seen.largest_magnitude = _mm256_max_epu8(seen.largest_magnitude, magnitudes);
@@ -101,10 +120,12 @@ impl<const WINDOWS: usize> Decoder<WINDOWS> {
         let low = _mm256_and_si256(codes, splat(0xF));
         let high = _mm256_and_si256(_mm256_srli_epi16::<4>(codes), splat(0xF));
         let magnitudes = _mm256_and_si256(codes, self.magnitude_mask);
-        let mut sum = self.low_nibble.look_up(low).add(self.high_nibble.look_up(high));
+        let (low, high) = (self.low_nibble.look_up(low), self.high_nibble.look_up(high));
+        let mut sum = if FINE { high.add(low.low_only()) } else { low.add(high.high_only()) };
         for (index, window) in self.windows.iter().enumerate() {
-            let indices = _mm256_adds_epu8(magnitudes, splat(0x70 - 16 * index as u32));
-            sum = sum.add(window.look_up(indices));
+            let correction =
+                window.look_up(_mm256_adds_epu8(magnitudes, splat(0x70 - 16 * index as u32)));
+            sum = sum.add(if index == 0 { correction } else { correction.low_only() });
         }
         sum
     }
@@ -147,6 +168,18 @@ impl Bf16s {
     #[target_feature(enable = "avx2")]
     fn sub(self, Self { low, high }: Self) -> Self {
         Self { low: _mm256_sub_epi8(self.low, low), high: _mm256_sub_epi8(self.high, high) }
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn low_only(self) -> Self {
+        Self { high: splat(0), ..self }
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    fn high_only(self) -> Self {
+        Self { low: splat(0), ..self }
     }
 
     #[inline]
