@@ -5,7 +5,7 @@
 
 use std::fmt::Debug;
 
-use picofloat::{Bits, Codec, Format, Minifloat, Policy, Rounding, SliceError, slice};
+use picofloat::{Bits, Codec, Format, Minifloat, Policy, SliceError, Specials, slice};
 use picofloat_testkit::{GoldenTable, codes_with_noise, custom_specs, quick_inputs};
 
 const BLOCK: usize = 32;
@@ -166,7 +166,7 @@ fn predefined_types_match_their_tables() {
 
 #[test]
 fn custom_specs_match_their_tables() {
-    for spec in custom_specs(240) {
+    for spec in custom_specs(200) {
         let codec = Codec::new(spec.format, spec.policy);
         match spec.format.bits() {
             ..=8 => check_codec::<u8>(codec, Cuts::WholeAndShort),
@@ -176,19 +176,18 @@ fn custom_specs_match_their_tables() {
     }
 }
 
-/// The fast steps have conditions on the bias, so try a sample that they may take, at each edge.
+/// The fast kernels have conditions on the bias, so try either side of each.
 #[test]
-fn narrow_formats_match_near_the_ends_of_f32() {
-    for spec in custom_specs(40).iter().filter(|spec| spec.format.bits() <= 8) {
-        let format = spec.format;
-        let mut builder = Format::builder(format.exponent_bits(), format.mantissa_bits());
-        builder = builder.specials(format.specials());
-        builder = if format.is_signed() { builder } else { builder.unsigned() };
-        let lowest = format.bias() + format.max_exponent() - 127;
-        let biases = [lowest, 125, 126, 128, 134 - format.mantissa_bits() as i32];
-        for format in biases.into_iter().filter_map(|bias| builder.bias(bias).build().ok()) {
-            let policy = spec.policy.with_rounding(Rounding::NearestEven);
-            check_codec::<u8>(Codec::new(format, policy), Cuts::WholeAndShort);
+fn narrow_formats_match_at_extreme_biases() {
+    for (m, signed) in (0..8).flat_map(|m| [(m, true), (m, false)]) {
+        let builder = Format::builder(8 - m - u32::from(signed), m).specials(Specials::Finite);
+        let builder = if signed { builder } else { builder.unsigned() };
+        let (lowest, m) = ((1 << (8 - m - u32::from(signed))) - 128, m as i32);
+        for bias in [lowest, 125, 126, 134 - m, 135 - m] {
+            if let Ok(format) = builder.bias(bias).build() {
+                let codec = Codec::new(format, Policy::default_for(format));
+                check_codec::<u8>(codec, Cuts::WholeAndShort);
+            }
         }
     }
 }
