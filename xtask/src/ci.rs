@@ -41,6 +41,7 @@ pub fn run(sh: &Shell, Args { steps }: Args) -> Result<()> {
 }
 
 fn fmt(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo fmt --check --manifest-path benchmarks/peers/Cargo.toml").run()?;
     cmd!(sh, "cargo fmt --all --check").run()?;
     // No package owns this file, so cargo passes it by.
     Ok(cmd!(sh, "rustfmt --check --edition 2024 gpu-tests/drivers/driver.rs").run()?)
