@@ -2,21 +2,21 @@
 
 #include <stdint.h>
 
-#define PROBE(name, prefix, code_t)                                          \
-    code_t name##_from_f32(float value) { return prefix##_from_f32(value); } \
-    float name##_to_f32(code_t code) { return prefix##_to_f32(code); }
+#define PROBE(name, prefix, code_t)                                              \
+    code_t c_##name##_from_f32(float value) { return prefix##_from_f32(value); } \
+    float c_##name##_to_f32(code_t code) { return prefix##_to_f32(code); }
 
 // Faults that the inspection has to find.
 
-uint32_t planted_branch(uint32_t value, const volatile uint32_t *port) {
+uint32_t c_planted_branch(uint32_t value, const volatile uint32_t *port) {
     uint32_t sum = 0;
     while (value-- > 7) sum += *port;
     return sum;
 }
 
-uint8_t planted_panic(const uint8_t table[7], uint32_t index) {
+uint8_t c_planted_panic(const uint8_t table[7], uint32_t index) {
     if (index >= 7) __builtin_trap();
     return table[index];
 }
 
-float planted_float(float value) { return value * 0.3f; }
+float c_planted_float(float value) { return value * 0.3f; }

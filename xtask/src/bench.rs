@@ -9,12 +9,15 @@ use crate::tools;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The suite, such as `slices`, and `--check` to fail on a missed target.
+    /// The suite, `slices` or `firmware`, and `--check` to fail on a missed target.
     #[arg(required = true, allow_hyphen_values = true)]
     arguments: Vec<String>,
 }
 
 pub fn run(sh: &Shell, Args { arguments }: Args) -> Result<()> {
+    if arguments[0] == "firmware" {
+        return crate::firmware::bench(sh, &arguments);
+    }
     let cache = tools::cache_dir()?;
     let target = cache.join("peers-target");
     // The peers get the instructions at build time; picofloat has to find them at run time.

@@ -40,7 +40,6 @@ fn build_sysroot(sh: &Shell, target: &str) -> Result<PathBuf> {
 }
 
 /// The command `qemu-{name}`: the installed one, or else Debian's.
-#[expect(dead_code, reason = "nothing runs under QEMU yet")]
 pub fn qemu<'a>(sh: &'a Shell, name: &str) -> Result<Cmd<'a>> {
     let program = format!("qemu-{name}");
     if cmd!(sh, "{program} --version").read().is_ok() {

@@ -1,67 +1,84 @@
-//! Firmware: what the linked code holds, and what it does under QEMU.
+//! Firmware: what the linked code holds, what it does under QEMU, and what it costs.
 
+mod cases;
+mod cores;
+mod costs;
 mod image;
 mod inspect;
 mod probes;
+mod programs;
 
 use anyhow::Result;
+use clap::Parser;
 use xshell::{Cmd, Shell, cmd};
 
-pub use self::inspect::run as inspect;
-use crate::cross;
+use self::cores::Core;
+pub use self::costs::bench;
+use crate::{cross, tools};
 
 /// Where specs, objects and disassembly are left.
 const OUT: &str = "target/firmware";
 
-/// An instruction set.
-#[derive(Clone, Copy, PartialEq)]
-struct Core {
-    name: &'static str,
-    target: &'static str,
-    clang: &'static [&'static str],
-}
-
-const M0: Core = Core {
-    name: "Cortex-M0",
-    target: "thumbv6m-none-eabi",
-    clang: &["--target=thumbv6m-none-eabi"],
-};
-const M4F: Core = Core {
-    name: "Cortex-M4F",
-    target: "thumbv7em-none-eabihf",
-    clang: &["--target=thumbv7em-none-eabihf", "-mcpu=cortex-m4"],
-};
-const RV32: Core = Core {
-    name: "RV32IMC",
-    target: "riscv32imc-unknown-none-elf",
-    clang: &["--target=riscv32-none-elf", "-march=rv32imc"],
-};
-
-/// The cores whose linked code is inspected.
-const INSPECTED: &[Core] = &[M0, M4F, RV32];
-
 #[derive(clap::Args)]
 pub struct Args {
+    /// One part; all of them by default.
     #[command(subcommand)]
-    part: Part,
+    part: Option<Part>,
 }
 
 #[derive(clap::Subcommand)]
 enum Part {
+    /// Run the programs of firmware-tests under QEMU.
+    Run(programs::Args),
     /// Prove from linked code that conversions have no branch, panic or floating point.
     Inspect(inspect::Args),
+    /// Run rustfmt and clippy on the firmware, and build the library with each feature.
+    Lint,
 }
 
 pub fn run(sh: &Shell, Args { part }: Args) -> Result<()> {
     match part {
-        Part::Inspect(args) => inspect(sh, args),
+        Some(Part::Run(args)) => programs::run(sh, args),
+        Some(Part::Inspect(args)) => inspect::run(sh, args),
+        Some(Part::Lint) => lint(sh),
+        None => test(sh).and_then(|()| inspect(sh)),
     }
+}
+
+/// Runs every program on every core, and compares the costs with their snapshot.
+pub fn test(sh: &Shell) -> Result<()> {
+    programs::run(sh, Parser::parse_from(["run"]))?;
+    costs::compare(sh)
+}
+
+pub fn inspect(sh: &Shell) -> Result<()> {
+    inspect::run(sh, Parser::parse_from(["inspect"]))
+}
+
+/// Runs rustfmt and clippy on the firmware, which is outside the root workspace.
+pub fn lint(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo fmt --all --check --manifest-path firmware-tests/Cargo.toml").run()?;
+    let cores = [cores::M0, cores::RV32];
+    programs::prepare(sh, &cores)?;
+    // With `standalone`, the probes' panic handler would clash with the programs'.
+    for selection in
+        ["--package=firmware-tests --features=peers", "--package=probes --all-features"]
+    {
+        let clippy = cargo(sh, "clippy", &cores)?.args(selection.split(' '));
+        clippy.args(["--", "-D", "warnings"]).run()?;
+    }
+    Ok(())
+}
+
+fn install_llvm(sh: &Shell) -> Result<()> {
+    tools::debian(sh, &["clang-22", "lld-22", "llvm-22"])
 }
 
 /// A Cargo command in the firmware's workspace, for these cores.
 fn cargo<'a>(sh: &'a Shell, subcommand: &str, cores: &[Core]) -> Result<Cmd<'a>> {
     let mut cargo = cmd!(sh, "cargo {subcommand} --quiet --release --target-dir {OUT}")
         .args(["--manifest-path", "firmware-tests/Cargo.toml"])
+        .args(["--config", "firmware-tests/.cargo/config.toml"])
         // The counts and proofs are of the default flags.
         .env_remove("RUSTFLAGS")
         .quiet();

@@ -1,32 +1,47 @@
-//! Each conversion as a function of its own, to be disassembled, weighed and counted.
+//! Each conversion as a function of its own, to be disassembled, weighed, counted and run.
 //!
-//! `cargo xtask` writes the `probe!` calls to a file, and names it in `PICOFLOAT_PROBES`.
+//! `PICOFLOAT_PROBES` names a file that `cargo xtask` writes: a block with a line
+//! `probe!(Name, code type, [options]);` for each spec. A predefined type has no options.
 
 #![no_std]
 
+#[cfg(feature = "peers")]
+mod peers;
+#[cfg(feature = "standalone")]
 mod planted;
 
-/// Declares a type, and exports its conversions as `{name}_from_f32` and so on.
+/// Exports functions of a type as `{name}_{function}`.
+macro_rules! export {
+    ($name:ident: $(fn $function:ident $arguments:tt -> $result:ty $body:block)*) => {
+        const _: () = {$(
+            #[unsafe(export_name = concat!(stringify!($name), "_", stringify!($function)))]
+            extern "C" fn $function $arguments -> $result $body
+        )*};
+    };
+}
+#[cfg(feature = "peers")]
+use export;
+
 macro_rules! probe {
-    ($name:ident $($options:tt)*) => {
-        const _: () = {
-            picofloat::minifloat!($name $($options)*);
-
-            #[unsafe(export_name = concat!(stringify!($name), "_from_f32"))]
-            extern "C" fn from_f32(value: f32) -> $name {
-                $name::from_f32(value)
-            }
-
-            #[unsafe(export_name = concat!(stringify!($name), "_to_f32"))]
-            extern "C" fn to_f32(code: $name) -> f32 {
-                code.to_f32()
-            }
-        };
+    ($name:ident, $code:ty, []) => {
+        use picofloat::$name;
+        probe!($name);
+    };
+    ($name:ident, $code:ty, [$($options:tt)+]) => {
+        picofloat::minifloat!($name $($options)+);
+        probe!($name);
+    };
+    ($name:ident) => {
+        export! { $name:
+            fn from_f32(value: f32) -> $name { $name::from_f32(value) }
+            fn to_f32(code: $name) -> f32 { code.to_f32() }
+        }
     };
 }
 
-include!(env!("PICOFLOAT_PROBES"));
+const _: () = include!(env!("PICOFLOAT_PROBES"));
 
+#[cfg(feature = "standalone")]
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo) -> ! {
     loop {}

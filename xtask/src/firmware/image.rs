@@ -5,14 +5,32 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use object::read::elf::ElfFile32;
+use object::{LittleEndian, Object, ObjectSection};
 use xshell::{Shell, cmd};
 
 /// Links the functions `roots` with what they need, and nothing else.
-pub fn link(sh: &Shell, inputs: &[PathBuf], roots: &[String], elf: &Path) -> Result<()> {
-    let roots = roots.iter().map(|root| format!("--undefined={root}"));
+pub fn link(sh: &Shell, inputs: &[PathBuf], roots: &[impl AsRef<str>], elf: &Path) -> Result<()> {
+    let roots = roots.iter().map(|root| format!("--undefined={}", root.as_ref()));
     let link = cmd!(sh, "ld.lld-22 --gc-sections --entry=0 --strip-debug")
-        .arg("--script=firmware-tests/probes/link.x");
+        .arg("--script=firmware-tests/probes/probes.x");
     Ok(link.args(roots).args(inputs).arg("-o").arg(elf).quiet().run()?)
+}
+
+/// The size of each section that takes flash or RAM.
+pub fn sections(sh: &Shell, elf: &Path) -> Result<HashMap<String, u32>> {
+    let file = sh.read_binary_file(elf)?;
+    let file = ElfFile32::<LittleEndian>::parse(&*file)?;
+    let loaded = file.sections().filter(|section| {
+        section.elf_section_header().sh_flags.get(LittleEndian) & object::elf::SHF_ALLOC != 0
+    });
+    loaded.map(|section| Ok((section.name()?.to_owned(), section.size().try_into()?))).collect()
+}
+
+/// Whether the program holds `core`'s code for turning a float into text.
+pub fn formats_floats(sh: &Shell, elf: &Path) -> Result<bool> {
+    let symbols = cmd!(sh, "llvm-nm-22 --demangle {elf}").read()?;
+    Ok(symbols.contains("core::fmt::float") || symbols.contains("flt2dec"))
 }
 
 /// What a conversion must not hold.

@@ -7,10 +7,9 @@ use anyhow::{Result, ensure};
 use picofloat_testkit::{PREDEFINED_NAMES, custom_specs};
 use xshell::Shell;
 
-use super::INSPECTED;
+use super::cores::INSPECTED;
 use super::image::{self, Fault, Image};
 use super::probes::{self, Level, Probe, Sources};
-use crate::tools;
 
 /// Each function, and whether it may branch.
 const FUNCTIONS: &[(&str, bool)] = &[("from_f32", false), ("to_f32", false)];
@@ -38,27 +37,23 @@ pub struct Args {
 type Findings = BTreeMap<String, Vec<String>>;
 
 pub fn run(sh: &Shell, args: Args) -> Result<()> {
-    tools::debian(sh, &["clang-22", "lld-22", "llvm-22"])?;
-    let mut probes = Vec::new();
-    for name in PREDEFINED_NAMES {
-        probes.extend(Probe::both_methods(name)?);
-    }
+    let mut probes = Probe::with_twins(PREDEFINED_NAMES)?;
     for custom in custom_specs(args.custom) {
-        probes.push(Probe::new(custom.text)?);
+        probes.push(Probe::new(&custom.text)?);
     }
-    let sources = Sources::write(sh, "inspect", &probes)?;
+    let sources = Sources::write(sh, "inspect", probes)?;
 
     let (mut findings, mut builds) = (Findings::new(), 0);
     for &optimise in &args.levels {
         for &overflow_checks in &args.overflow_checks {
             let level = Level { optimise, overflow_checks };
-            sources.build_rust(sh, INSPECTED, level)?;
+            sources.build_rust(sh, INSPECTED, level, "")?;
             for &core in INSPECTED {
                 // C takes its soft-float routines, if it wants any, from Rust's library.
                 let c = [sources.build_c(sh, core, level)?, probes::library(core)];
-                for (language, inputs) in [("rust", &c[1..]), ("c", &c[..])] {
+                for (language, prefix, inputs) in [("rust", "", &c[1..]), ("c", "c_", &c[..])] {
                     let elf = sources.dir.join(format!("{language}-{}-{level}.elf", core.target));
-                    inspect(sh, &probes, inputs, &elf, &mut findings)?;
+                    inspect(sh, &sources.probes, prefix, inputs, &elf, &mut findings)?;
                     builds += 1;
                 }
             }
@@ -70,29 +65,36 @@ pub fn run(sh: &Shell, args: Args) -> Result<()> {
     }
     let place = sources.dir.display();
     ensure!(findings.is_empty(), "{} faults; the disassembly is in {place}", findings.len());
-    println!("{} specs in {builds} builds: no fault. The disassembly is in {place}", probes.len());
+    println!(
+        "{} specs in {builds} builds: no fault. The disassembly is in {place}",
+        sources.probes.len()
+    );
     Ok(())
 }
 
 fn inspect(
     sh: &Shell,
     probes: &[Probe],
+    prefix: &str,
     inputs: &[PathBuf],
     elf: &Path,
     findings: &mut Findings,
 ) -> Result<()> {
     let functions = || probes.iter().flat_map(|probe| FUNCTIONS.iter().map(move |f| (probe, f)));
-    let roots = functions().map(|(probe, function)| probe.symbol(function.0));
-    let roots: Vec<_> = roots.chain(PLANTED.iter().map(|planted| planted.0.into())).collect();
+    let symbol = |probe: &Probe, function| format!("{prefix}{}_{function}", probe.spec.name());
+    let roots = functions().map(|(probe, function)| symbol(probe, function.0));
+    let roots: Vec<_> =
+        roots.chain(PLANTED.iter().map(|planted| prefix.to_owned() + planted.0)).collect();
     image::link(sh, inputs, &roots, elf)?;
     let image = Image::read(sh, elf)?;
     let build = elf.file_stem().unwrap_or_default().display();
 
-    for (symbol, fault) in PLANTED {
-        ensure!(image.faults(symbol)?.contains(fault), "{build}: {symbol} was not caught");
+    for (planted, fault) in PLANTED {
+        let faults = image.faults(&format!("{prefix}{planted}"))?;
+        ensure!(faults.contains(fault), "{build}: {planted} was not caught");
     }
     for (probe, &(function, may_branch)) in functions() {
-        for fault in image.faults(&probe.symbol(function))? {
+        for fault in image.faults(&symbol(probe, function))? {
             if !(may_branch && fault == Fault::Branch) {
                 let finding = format!("{}: {function} has {fault}", probe.text);
                 findings.entry(finding).or_default().push(build.to_string());

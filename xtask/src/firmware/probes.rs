@@ -4,40 +4,45 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use picofloat_codegen::{Generator, Spec, Target};
+use picofloat_codegen::{Generator, GoldenTable, Spec, Target};
 use xshell::{Shell, cmd};
 
-use super::{Core, OUT, cargo};
+use super::{Core, OUT, cargo, install_llvm};
 
-/// A spec, with the text that declares it.
 pub struct Probe {
+    /// The spec as written, or the name of a predefined type.
     pub text: String,
     pub spec: Spec,
+    generator: Generator,
 }
 
 impl Probe {
-    pub fn new(text: String) -> Result<Self> {
-        Ok(Self { spec: text.parse()?, text })
+    pub fn new(text: &str) -> Result<Self> {
+        let spec = text.parse()?;
+        Ok(Self { text: text.to_owned(), generator: Generator::new(&spec)?, spec })
     }
 
-    /// `spec` with `suffix` added to its name, and `options` to its options.
-    pub fn variant(spec: &Spec, suffix: &str, options: &str) -> Result<Self> {
-        let text = spec.to_string().replacen(' ', &format!("{suffix} "), 1);
-        Self::new(text.replace(" >", &format!(", {options} >")))
-    }
-
-    /// The spec with arithmetic both ways and, if it is narrow enough, with tables both ways.
-    pub fn both_methods(spec: &str) -> Result<Vec<Self>> {
-        let spec: Spec = spec.parse()?;
-        let mut probes = vec![Self::variant(&spec, "Compact", "decoder: compact")?];
-        if spec.format().bits() <= 8 {
-            probes.push(Self::variant(&spec, "Table", "encoder: table")?);
+    /// Each spec, and after each of up to 8 bits its twin, with the other encoder and decoder.
+    /// The specs must leave both at their defaults.
+    pub fn with_twins(specs: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Self>> {
+        let mut probes = Vec::new();
+        for text in specs {
+            let probe = Self::new(text.as_ref())?;
+            let twin = probe.spec.to_string().replacen(' ', "Twin ", 1);
+            let twin = twin.replace(" >", ", encoder: table, decoder: compact >");
+            let twin = probe.is_narrow().then(|| Self::new(&twin)).transpose()?;
+            probes.push(probe);
+            probes.extend(twin);
         }
         Ok(probes)
     }
 
-    pub fn symbol(&self, function: &str) -> String {
-        format!("{}_{function}", self.spec.name())
+    pub fn is_narrow(&self) -> bool {
+        self.spec.format().bits() <= 8
+    }
+
+    pub fn table(&self) -> &GoldenTable {
+        self.generator.table()
     }
 }
 
@@ -48,39 +53,49 @@ pub struct Level {
     pub overflow_checks: bool,
 }
 
+impl Level {
+    pub const RELEASE: Self = Self { optimise: '3', overflow_checks: false };
+}
+
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "O{}{}", self.optimise, if self.overflow_checks { "-checked" } else { "" })
     }
 }
 
-/// The probes' source in both languages.
+/// Probes whose source has been written in both languages.
 pub struct Sources {
+    pub probes: Vec<Probe>,
     pub dir: PathBuf,
 }
 
 impl Sources {
-    pub fn write(sh: &Shell, name: &str, probes: &[Probe]) -> Result<Self> {
+    pub fn write(sh: &Shell, name: &str, probes: Vec<Probe>) -> Result<Self> {
+        install_llvm(sh)?;
         let dir = sh.create_dir(Path::new(OUT).join(name))?;
         let (mut rust, mut c) = (String::new(), sh.read_file("firmware-tests/probes/probe.h")?);
-        for Probe { text, spec } in probes {
-            let width = spec.format().bits().next_power_of_two().max(8);
-            rust += &format!("probe!({text});\n");
-            c += &Generator::new(spec)?.source(Target::C);
-            c += &format!("PROBE({}, {}, uint{width}_t)\n", spec.name(), spec.prefix());
+        for Probe { text, spec, generator } in &probes {
+            let (name, width) = (spec.name(), spec.format().bits().next_power_of_two().max(8));
+            rust += &format!("    probe!({name}, u{width}, [{}]);\n", &text[name.len()..]);
+            c += &generator.source(Target::C);
+            c += &format!("PROBE({name}, {}, uint{width}_t)\n", spec.prefix());
         }
-        // Cargo goes by the file's date.
-        if !sh.read_file(dir.join("probes.rs")).is_ok_and(|old| old == rust) {
-            sh.write_file(dir.join("probes.rs"), rust)?;
-        }
+        write_if_changed(sh, &dir.join("probes.rs"), format!("{{\n{rust}}}\n").as_bytes())?;
         sh.write_file(dir.join("probes.c"), c)?;
-        Ok(Self { dir })
+        Ok(Self { probes, dir })
     }
 
     /// Builds the Rust probes into each core's [`library`].
-    pub fn build_rust(&self, sh: &Shell, cores: &[Core], level: Level) -> Result<()> {
-        Ok(cargo(sh, "build", cores)?
-            .args(["--package", "probes"])
+    pub fn build_rust(
+        &self,
+        sh: &Shell,
+        cores: &[Core],
+        level: Level,
+        features: &str,
+    ) -> Result<()> {
+        Ok(cargo(sh, "rustc", cores)?
+            .args(["--package=probes", "--crate-type=staticlib", "--features=standalone"])
+            .args(["--features", features])
             .env("PICOFLOAT_PROBES", self.dir.join("probes.rs"))
             .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", level.optimise.to_string())
             .env("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", level.overflow_checks.to_string())
@@ -89,19 +104,30 @@ impl Sources {
 
     /// Compiles the C probes. Overflow checks become traps on signed overflow.
     pub fn build_c(&self, sh: &Shell, core: Core, level: Level) -> Result<PathBuf> {
-        let (source, object) = (self.dir.join("probes.c"), self.dir.join("probes.o"));
-        cmd!(sh, "clang-22 -std=c99 -ffreestanding -ffunction-sections -fdata-sections")
-            .args(core.clang)
-            .arg(format!("-O{}", level.optimise))
-            .args(level.overflow_checks.then_some("-ftrapv"))
-            .args([Path::new("-c"), &source, Path::new("-o"), &object])
-            .quiet()
-            .run()?;
+        let object = self.dir.join(core.target).join("probes.o");
+        let clang =
+            cmd!(sh, "clang-22 -std=c99 -ffreestanding -ffunction-sections -fdata-sections")
+                .args(core.clang.split(' '))
+                .arg(format!("-O{}", level.optimise))
+                .args(level.overflow_checks.then_some("-ftrapv"))
+                .args(["-o", "-", "-c"])
+                .arg(self.dir.join("probes.c"));
+        let output = clang.ignore_status().output()?;
+        anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        write_if_changed(sh, &object, &output.stdout)?;
         Ok(object)
     }
 }
 
 /// The Rust probes as last built, with `core` and the compiler's soft-float routines.
 pub fn library(core: Core) -> PathBuf {
-    Path::new(OUT).join(core.target).join("release/libprobes.a")
+    core.artifact("libprobes.a")
+}
+
+/// Cargo rebuilds what depends on a file whenever the file is written.
+pub fn write_if_changed(sh: &Shell, path: &Path, contents: &[u8]) -> Result<()> {
+    if !sh.read_binary_file(path).is_ok_and(|old| old == contents) {
+        sh.write_file(path, contents)?;
+    }
+    Ok(())
 }

@@ -1,0 +1,5 @@
+/* QEMU's microbit: an nRF51822. */
+MEMORY {
+    FLASH : ORIGIN = 0, LENGTH = 256K
+    RAM : ORIGIN = 0x20000000, LENGTH = 16K
+}

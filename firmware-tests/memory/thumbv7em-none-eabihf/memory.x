@@ -1,0 +1,5 @@
+/* QEMU's mps2-an386. */
+MEMORY {
+    FLASH : ORIGIN = 0, LENGTH = 4M
+    RAM : ORIGIN = 0x20000000, LENGTH = 16K
+}

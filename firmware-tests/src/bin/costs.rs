@@ -1,0 +1,122 @@
+//! Logs how many instructions each call takes, from a function's first to its return.
+//!
+//! Under QEMU's `-icount` every instruction takes the same time, so a timer counts them exactly.
+//! On a board the figures mean nothing.
+
+#![no_std]
+#![no_main]
+
+use core::arch::naked_asm;
+use core::hint::black_box;
+
+use firmware_tests::{cases, entry, pass, probes};
+
+const INPUTS: usize = 256;
+
+macro_rules! probe {
+    ($name:ident, $code:ty, $options:tt) => {
+        probe!($name, $code, inputs of $name)
+    };
+    ($name:ident, $code:ty, inputs of $format:ident) => {
+        let inputs = cases!($format, "inputs");
+        let (name, from_f32) = probes!("", $name, from_f32(f32) -> $code);
+        log(name, from_f32 as _, inputs.clone(), |[bits, _, _]| bits);
+        let (name, to_f32) = probes!("", $name, to_f32($code) -> f32);
+        log(name, to_f32 as _, inputs.clone(), |[_, code, _]| code);
+    };
+}
+
+#[entry]
+fn main() -> ! {
+    timer::start();
+    defmt::assert_eq!(Scale::new().count(sleep::<36> as _, 0), 37, "the timer counts wrongly");
+    include!(env!("PICOFLOAT_PROBES"));
+    #[cfg(feature = "peers")]
+    {
+        probe!(Float8, u8, inputs of E4M3);
+        probe!(Microfloat, u8, inputs of E4M3);
+    }
+    pass()
+}
+
+fn log(
+    name: &str,
+    function: *const (),
+    inputs: impl Iterator<Item = [u32; 3]>,
+    argument: fn([u32; 3]) -> u32,
+) {
+    let (scale, mut counts) = (Scale::new(), [0; INPUTS]);
+    for (count, input) in counts.iter_mut().zip(inputs) {
+        *count = scale.count(function, argument(input));
+    }
+    defmt::println!("{=str} {}", name, counts);
+}
+
+/// The ticks of a call that only returns, and of 1,000 more instructions.
+struct Scale {
+    empty: u32,
+    thousand: u32,
+}
+
+impl Scale {
+    fn new() -> Self {
+        let empty = ticks(sleep::<0> as _, 0);
+        Self { empty, thousand: ticks(sleep::<1000> as _, 0) - empty }
+    }
+
+    fn count(&self, function: *const (), argument: u32) -> u16 {
+        let ticks = ticks(function, argument).saturating_sub(self.empty);
+        1 + ((ticks * 1000 + self.thousand / 2) / self.thousand) as u16
+    }
+}
+
+/// One copy of this times every function, so that the cost of timing cancels.
+#[inline(never)]
+fn ticks(function: *const (), argument: u32) -> u32 {
+    // SAFETY: each function has the C ABI, and its argument and result fit a register. The argument
+    // goes in both the first integer register and the first float register.
+    let function: extern "C" fn(u32, f32) = unsafe { core::mem::transmute(black_box(function)) };
+    let start = timer::now();
+    function(argument, f32::from_bits(argument));
+    timer::now().wrapping_sub(start) & timer::MASK
+}
+
+#[unsafe(naked)]
+extern "C" fn sleep<const NOPS: usize>() {
+    #[cfg(target_arch = "arm")]
+    naked_asm!(".rept {}", "nop", ".endr", "bx lr", const NOPS);
+    #[cfg(target_arch = "riscv32")]
+    naked_asm!(".rept {}", "nop", ".endr", "ret", const NOPS);
+}
+
+#[cfg(target_arch = "arm")]
+mod timer {
+    use cortex_m::peripheral::syst::SystClkSource;
+    use cortex_m::peripheral::{Peripherals, SYST};
+
+    pub const MASK: u32 = 0xFF_FFFF;
+
+    pub fn start() {
+        let mut timer = defmt::unwrap!(Peripherals::take()).SYST;
+        timer.set_clock_source(SystClkSource::Core);
+        timer.set_reload(MASK);
+        timer.clear_current();
+        timer.enable_counter();
+    }
+
+    /// SysTick counts down.
+    pub fn now() -> u32 {
+        !SYST::get_current()
+    }
+}
+
+#[cfg(target_arch = "riscv32")]
+mod timer {
+    pub const MASK: u32 = u32::MAX;
+
+    pub fn start() {}
+
+    pub fn now() -> u32 {
+        riscv::register::minstret::read() as u32
+    }
+}
