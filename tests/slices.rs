@@ -14,6 +14,8 @@ const RUN: usize = 4096;
 
 /// Inputs beside the table's answers, all as bits.
 type Cases = Vec<(u32, u32)>;
+type Convert<'a, I, O> = &'a dyn Fn(&[I], &mut [O]) -> Result<(), SliceError>;
+type FromAndToBits<T> = (fn(u32) -> T, fn(T) -> u32);
 
 /// The three operations of one format and policy, on codes of type `C`.
 struct Subject<'a, C> {
@@ -22,8 +24,8 @@ struct Subject<'a, C> {
     table: GoldenTable,
     from_bits: fn(u32) -> C,
     to_bits: fn(C) -> u32,
-    encode: &'a dyn Fn(&[f32], &mut [C]) -> Result<(), SliceError>,
-    decode: &'a dyn Fn(&[C], &mut [f32]) -> Result<(), SliceError>,
+    encode: Convert<'a, f32, C>,
+    decode: Convert<'a, C, f32>,
     round: &'a dyn Fn(&mut [f32]),
 }
 
@@ -85,7 +87,7 @@ impl Cuts {
         name: &str,
         cases: &[(u32, u32)],
         input_from_bits: fn(u32) -> I,
-        (from_bits, to_bits): (fn(u32) -> O, fn(O) -> u32),
+        (from_bits, to_bits): FromAndToBits<O>,
         convert: impl Fn(&[I], &mut [O]),
     ) {
         // Each output starts as the complement of its answer, and the cells around it must stay so.
