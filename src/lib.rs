@@ -52,3 +52,8 @@ pub mod __private {
         pub use crate::shared::*;
     }
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/frames.md")]
+#[doc = include_str!("../docs/tables.md")]
+struct Manual;

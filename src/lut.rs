@@ -92,6 +92,13 @@ impl<T: Narrow, V: Copy> Lut<T, V> {
     }
 }
 
+impl<T: Narrow, V: Minifloat> Lut<T, V> {
+    /// Calls `function` once on each code, and rounds its `f32` or `f64` once, under `V`'s policy.
+    pub fn rounded<R: Into<f64>>(mut function: impl FnMut(T) -> R) -> Self {
+        Self::from_fn(|value| V::from_f64(function(value).into()))
+    }
+}
+
 impl<T: Narrow> Lut<T, T> {
     /// Replaces each value with its entry.
     #[inline]
@@ -110,16 +117,23 @@ impl<T: Narrow, V: Copy + fmt::Debug> fmt::Debug for Lut<T, V> {
 
 /// Builds a [`Lut`] in a `const` or `static`, from what looks like a closure.
 ///
-/// The body may call any `const fn`.
+/// The body may call any `const fn`. With `=> Type` after it, its `f32` or `f64` is rounded once to
+/// that type.
 ///
 /// ```
 /// use picofloat::{E4M3, Lut, lut};
 ///
 /// static MILLIVOLTS: Lut<E4M3, i16> = lut!(|x: E4M3| (x.to_f32() * 62.5) as i16);
 /// assert_eq!(MILLIVOLTS.get(E4M3::MAX), 28_000);
+///
+/// static THIRDS: Lut<E4M3, E4M3> = lut!(|x: E4M3| x.to_f64() / 3.0 => E4M3);
+/// assert_eq!(THIRDS.get(E4M3::ONE).to_f32(), 0.343_75);
 /// ```
 #[macro_export]
 macro_rules! lut {
+    (|$value:ident: $input:ty| $result:expr => $output:ty $(,)?) => {
+        $crate::lut!(|$value: $input| <$output>::from_f64($result as f64))
+    };
     (|$value:ident: $input:ty| $entry:expr $(,)?) => {{
         let $value = <$input>::from_bits(0);
         let mut entries = [$entry; 1 << <$input>::BITS];

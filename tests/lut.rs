@@ -38,6 +38,34 @@ fn a_table_is_the_same_in_a_const_and_at_run_time() {
 }
 
 #[test]
+fn silu_is_rounded_once() {
+    let silu = |x: f64| x / (1.0 + (-x).exp());
+    let table: Lut<E4M3, E4M3> = Lut::rounded(|x: E4M3| silu(x.to_f64()));
+    let finite: Vec<E4M3> = every_code::<E4M3>().into_iter().filter(|x| x.is_finite()).collect();
+    for &x in &finite {
+        let error = |y: &&E4M3| (y.to_f64() - silu(x.to_f64())).abs();
+        // Ties go to the even code, and -0 equals 0.
+        let nearest = finite.iter().min_by_key(|y| (error(y).to_bits(), y.to_bits() % 2));
+        assert_eq!(Some(&table.get(x)), nearest, "silu({x})");
+    }
+    assert!(table.get(E4M3::NAN).is_nan());
+
+    let round = |value: f64| E4M3::from_f64(value).to_f64();
+    let stepwise = |x: f64| round(x / round(1.0 + round((-x).exp())));
+    assert!(finite.iter().any(|&x| stepwise(x.to_f64()) != table.get(x).to_f64()));
+}
+
+#[test]
+fn an_f64_result_does_not_pass_through_f32() {
+    const ABOVE_A_TIE: f64 = 1.0625 + 1e-12;
+    const SCALED: Lut<E2M1, E4M3> = lut!(|x: E2M1| x.to_f64() * ABOVE_A_TIE => E4M3);
+    const ON_THE_TIE: Lut<E2M1, E4M3> = lut!(|x: E2M1| x.to_f32() * 1.0625 => E4M3);
+    let at_run_time: Lut<E2M1, E4M3> = Lut::rounded(|x: E2M1| x.to_f64() * ABOVE_A_TIE);
+    let codes = [SCALED, at_run_time, ON_THE_TIE].map(|table| table.get(E2M1::ONE).to_bits());
+    assert_eq!(codes, [0x39, 0x39, 0x38]);
+}
+
+#[test]
 fn slices_of_unequal_length_are_refused_untouched() {
     let mut output = [9.0; 3];
     let result = E4M3::decode_table().apply(&[E4M3::ONE; 2], &mut output);

@@ -14,10 +14,16 @@
 
 #![cfg_attr(not(feature = "generator"), allow(dead_code))]
 
+#[cfg(feature = "generator")]
+mod array;
 mod backend;
+#[cfg(feature = "generator")]
+mod data;
 #[cfg(feature = "generator")]
 mod generator;
 mod ir;
+#[cfg(feature = "generator")]
+mod lookup;
 mod print;
 mod program;
 mod spec;
@@ -26,7 +32,13 @@ mod target;
 mod template;
 
 #[cfg(feature = "generator")]
+pub use array::Array;
+#[cfg(feature = "generator")]
+pub use data::DataError;
+#[cfg(feature = "generator")]
 pub use generator::Generator;
+#[cfg(feature = "generator")]
+pub use lookup::{Entry, Lookup};
 pub use minifloat_tables::{Format, GoldenTable, Mismatch, Policy, Row};
 pub use spec::{Predefined, Spec, SpecError};
 #[cfg(feature = "generator")]
