@@ -8,7 +8,7 @@ use xshell::{Cmd, Shell, cmd};
 use crate::{oracles, tools};
 
 pub fn test(sh: &Shell) -> Result<()> {
-    Ok(cargo(sh, "test")?.args(["--test", "backends"]).run()?)
+    Ok(cargo(sh, "test")?.args(["--test", "backends", "--test", "data"]).run()?)
 }
 
 pub fn sweep(sh: &Shell, args: &[impl AsRef<OsStr>]) -> Result<()> {

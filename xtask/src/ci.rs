@@ -17,6 +17,7 @@ const STEPS: &[(&str, Step)] = &[
     ("no-std", no_std),
     ("clippy", clippy),
     ("doc", doc),
+    ("features", features),
     ("oracles", oracles::check),
     ("backends", backends::test),
     ("sweep", backends::sweep_for_ci),
@@ -56,6 +57,12 @@ fn python(sh: &Shell) -> Result<()> {
 
 fn no_std(sh: &Shell) -> Result<()> {
     Ok(cmd!(sh, "cargo build -p picofloat --no-default-features").run()?)
+}
+
+/// The tests that `cargo test` leaves out, since their features are off by default.
+fn features(sh: &Shell) -> Result<()> {
+    cmd!(sh, "cargo test -p picofloat --all-features --test defmt --test packed").run()?;
+    Ok(cmd!(sh, "cargo test -p picofloat --all-features --doc").run()?)
 }
 
 fn clippy(sh: &Shell) -> Result<()> {
