@@ -5,7 +5,7 @@
 use std::sync::Mutex;
 
 use picofloat::packed::PackError;
-use picofloat::{E4M3, EncodeError, FormatError, SliceError, minifloat};
+use picofloat::{E2M1, E4M3, EncodeError, FormatError, SliceError, minifloat};
 
 static WIRE: Mutex<Vec<u8>> = Mutex::new(Vec::new());
 
@@ -36,6 +36,7 @@ fn values_travel_as_f32_and_errors_with_their_fields() {
     minifloat!(Lux < e:4, m:4, bias:3, unsigned, finite >);
     assert!(sends(&E4M3::from_f32(1.8), &1.75_f32.to_le_bytes()));
     assert!(!sends(&E4M3::from_f32(1.8), &1.8_f32.to_le_bytes()));
+    assert!(sends(E2M1::decode_table(), &(-6_f32).to_le_bytes()));
     assert!(sends(&Lux::MAX, &7936_f32.to_le_bytes()));
 
     assert!(sends(&PackError::Full { needed: 9, actual: 8 }, &[9, 0, 0, 0, 8, 0, 0, 0]));

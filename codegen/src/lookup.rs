@@ -44,7 +44,7 @@ macro_rules! impl_entry {
 }
 impl_entry! {
     Unsigned: u8, u16, u32 => u32::from;
-    Signed: i8, i16, i32 => |value| i32::cast_unsigned(i32::from(value));
+    Signed: i8, i16, i32 => |value| i64::from(value) as u32;
     Float: f32 => f32::to_bits;
 }
 
