@@ -1,10 +1,16 @@
-// The C side of src/lib.rs. `cargo xtask` appends an include and a PROBE for each spec.
+// The C side of src/lib.rs. `cargo xtask` appends a header and a PROBE for each spec.
 
 #include <stdint.h>
 
 #define PROBE(name, prefix, code_t)                                              \
     code_t c_##name##_from_f32(float value) { return prefix##_from_f32(value); } \
-    float c_##name##_to_f32(code_t code) { return prefix##_to_f32(code); }
+    float c_##name##_to_f32(code_t code) { return prefix##_to_f32(code); }       \
+    code_t c_##name##_from_fixed(int32_t value, uint32_t bits) {                 \
+        return prefix##_from_fixed(value, bits);                                 \
+    }                                                                            \
+    int32_t c_##name##_to_fixed(code_t code, uint32_t bits) {                    \
+        return prefix##_to_fixed(code, bits);                                    \
+    }
 
 // Faults that the inspection has to find.
 

@@ -53,6 +53,7 @@ pub fn check_encoder(
 }
 
 /// Panics unless there are cases, and `convert` gives each one's expected result.
+#[inline(never)]
 pub fn check<const N: usize>(
     name: &str,
     cases: impl Iterator<Item = ([u32; N], u32)>,

@@ -7,6 +7,8 @@ mod image;
 mod inspect;
 mod probes;
 mod programs;
+mod sensor;
+mod storage;
 
 use anyhow::Result;
 use clap::Parser;
@@ -14,7 +16,7 @@ use xshell::{Cmd, Shell, cmd};
 
 use self::cores::Core;
 pub use self::costs::bench;
-use crate::{cross, tools};
+use crate::{cross, oracles, tools};
 
 /// Where specs, objects and disassembly are left.
 const OUT: &str = "target/firmware";
@@ -55,17 +57,31 @@ pub fn inspect(sh: &Shell) -> Result<()> {
     inspect::run(sh, Parser::parse_from(["inspect"]))
 }
 
-/// Runs rustfmt and clippy on the firmware, which is outside the root workspace.
+/// Lints what is outside the root workspace, and builds the library with each feature.
 pub fn lint(sh: &Shell) -> Result<()> {
-    cmd!(sh, "cargo fmt --all --check --manifest-path firmware-tests/Cargo.toml").run()?;
-    let cores = [cores::M0, cores::RV32];
-    programs::prepare(sh, &cores)?;
-    // With `standalone`, the probes' panic handler would clash with the programs'.
-    for selection in
-        ["--package=firmware-tests --features=peers", "--package=probes --all-features"]
-    {
-        let clippy = cargo(sh, "clippy", &cores)?.args(selection.split(' '));
+    let manifest = "--manifest-path=firmware-tests/Cargo.toml";
+    let packages = ["-pfirmware-tests", "-pprobes", "-pstandalone", "-psensor-receiver"];
+    cmd!(sh, "cargo fmt --check {manifest} {packages...}").run()?;
+
+    let both = [cores::M0, cores::RV32];
+    programs::prepare(sh, &both)?;
+    // Apart, since the programs and the static library each have a panic handler.
+    for (selection, cores) in [
+        ("-pfirmware-tests --features=peers", &both[..]),
+        ("-pstandalone", &both[..1]),
+        ("-psensor-receiver", &[]),
+    ] {
+        let clippy = cargo(sh, "clippy", cores)?.args(selection.split(' '));
         clippy.args(["--", "-D", "warnings"]).run()?;
+    }
+
+    let (python, generated) = (oracles::python(sh)?, sensor::generate(sh)?.1);
+    let mypy = cmd!(sh, "{python} -m mypy --strict firmware-tests/sensor/receive.py");
+    mypy.env("MYPYPATH", generated).run()?;
+
+    for feature in ["", "half", "heapless", "defmt"] {
+        let build = cmd!(sh, "cargo build --quiet --package picofloat --no-default-features");
+        for_cores(sh, build, cores::INSPECTED)?.args(["--features", feature]).run()?;
     }
     Ok(())
 }
@@ -76,12 +92,16 @@ fn install_llvm(sh: &Shell) -> Result<()> {
 
 /// A Cargo command in the firmware's workspace, for these cores.
 fn cargo<'a>(sh: &'a Shell, subcommand: &str, cores: &[Core]) -> Result<Cmd<'a>> {
-    let mut cargo = cmd!(sh, "cargo {subcommand} --quiet --release --target-dir {OUT}")
+    let cargo = cmd!(sh, "cargo {subcommand} --quiet --release --target-dir {OUT}")
         .args(["--manifest-path", "firmware-tests/Cargo.toml"])
         .args(["--config", "firmware-tests/.cargo/config.toml"])
         // The counts and proofs are of the default flags.
         .env_remove("RUSTFLAGS")
         .quiet();
+    for_cores(sh, cargo, cores)
+}
+
+fn for_cores<'a>(sh: &Shell, mut cargo: Cmd<'a>, cores: &[Core]) -> Result<Cmd<'a>> {
     for core in cores {
         cargo = cargo.args(cross::target_arguments(sh, core.target)?);
     }

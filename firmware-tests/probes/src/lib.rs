@@ -7,8 +7,6 @@
 
 #[cfg(feature = "peers")]
 mod peers;
-#[cfg(feature = "standalone")]
-mod planted;
 
 /// Exports functions of a type as `{name}_{function}`.
 macro_rules! export {
@@ -35,14 +33,11 @@ macro_rules! probe {
         export! { $name:
             fn from_f32(value: f32) -> $name { $name::from_f32(value) }
             fn to_f32(code: $name) -> f32 { code.to_f32() }
+            fn from_integer(value: i32) -> $name { $name::from_fixed(value, 0) }
+            fn from_fixed(value: i32, bits: u32) -> $name { $name::from_fixed(value, bits) }
+            fn to_fixed(code: $name, bits: u32) -> i32 { code.to_fixed(bits) }
         }
     };
 }
 
 const _: () = include!(env!("PICOFLOAT_PROBES"));
-
-#[cfg(feature = "standalone")]
-#[panic_handler]
-fn panic(_: &core::panic::PanicInfo) -> ! {
-    loop {}
-}

@@ -13,16 +13,39 @@ use firmware_tests::{cases, entry, pass, probes};
 
 const INPUTS: usize = 256;
 
+/// The second argument of the functions that take one.
+const FRACTION_BITS: u32 = 4;
+
+/// The columns of a case.
+const FLOAT: usize = 0;
+const CODE: usize = 1;
+const INTEGER: usize = 2;
+
+macro_rules! count {
+    ($name:ident on $format:ident: $($function:ident $arguments:tt -> $result:ty, $column:ident;)*) => {$(
+        let (name, function) = probes!("", $name, $function $arguments -> $result);
+        log(name, function as _, cases!($format, "inputs"), $column);
+    )*};
+}
+
+/// What the peers have too.
+macro_rules! count_common {
+    ($name:ident on $format:ident, $code:ty) => {
+        count! { $name on $format:
+            from_f32(f32) -> $code, FLOAT;
+            to_f32($code) -> f32, CODE;
+            from_integer(i32) -> $code, INTEGER;
+        }
+    };
+}
+
 macro_rules! probe {
     ($name:ident, $code:ty, $options:tt) => {
-        probe!($name, $code, inputs of $name)
-    };
-    ($name:ident, $code:ty, inputs of $format:ident) => {
-        let inputs = cases!($format, "inputs");
-        let (name, from_f32) = probes!("", $name, from_f32(f32) -> $code);
-        log(name, from_f32 as _, inputs.clone(), |[bits, _, _]| bits);
-        let (name, to_f32) = probes!("", $name, to_f32($code) -> f32);
-        log(name, to_f32 as _, inputs.clone(), |[_, code, _]| code);
+        count_common!($name on $name, $code);
+        count! { $name on $name:
+            from_fixed(i32, u32) -> $code, INTEGER;
+            to_fixed($code, u32) -> i32, CODE;
+        }
     };
 }
 
@@ -33,21 +56,17 @@ fn main() -> ! {
     include!(env!("PICOFLOAT_PROBES"));
     #[cfg(feature = "peers")]
     {
-        probe!(Float8, u8, inputs of E4M3);
-        probe!(Microfloat, u8, inputs of E4M3);
+        count_common!(Float8 on E4M3, u8);
+        count_common!(Microfloat on E4M3, u8);
     }
     pass()
 }
 
-fn log(
-    name: &str,
-    function: *const (),
-    inputs: impl Iterator<Item = [u32; 3]>,
-    argument: fn([u32; 3]) -> u32,
-) {
+#[inline(never)]
+fn log(name: &str, function: *const (), inputs: impl Iterator<Item = [u32; 3]>, column: usize) {
     let (scale, mut counts) = (Scale::new(), [0; INPUTS]);
     for (count, input) in counts.iter_mut().zip(inputs) {
-        *count = scale.count(function, argument(input));
+        *count = scale.count(function, input[column]);
     }
     defmt::println!("{=str} {}", name, counts);
 }
@@ -73,11 +92,12 @@ impl Scale {
 /// One copy of this times every function, so that the cost of timing cancels.
 #[inline(never)]
 fn ticks(function: *const (), argument: u32) -> u32 {
-    // SAFETY: each function has the C ABI, and its argument and result fit a register. The argument
-    // goes in both the first integer register and the first float register.
-    let function: extern "C" fn(u32, f32) = unsafe { core::mem::transmute(black_box(function)) };
+    // SAFETY: each function has the C ABI, and its arguments and result each fit a register. The
+    // first argument goes in both the first integer register and the first float register.
+    let function: extern "C" fn(u32, u32, f32) =
+        unsafe { core::mem::transmute(black_box(function)) };
     let start = timer::now();
-    function(argument, f32::from_bits(argument));
+    function(argument, FRACTION_BITS, f32::from_bits(argument));
     timer::now().wrapping_sub(start) & timer::MASK
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use fastrand::Rng;
+use minifloat_tables::reference;
 use picofloat_codegen::GoldenTable;
 use xshell::Shell;
 
@@ -23,6 +24,8 @@ pub fn write(sh: &Shell, dir: &Path, probe: &Probe, core: Core) -> Result<()> {
     for (kind, bytes) in [
         ("rows", sample(&rows, room)),
         ("values", sample(&values, room)),
+        ("from_fixed", sample(&from_fixed(probe), room / 12)),
+        ("to_fixed", sample(&to_fixed(&values), room / 12)),
         ("inputs", sample(&cost_inputs(table), COST_INPUTS)),
     ] {
         write_if_changed(sh, &dir.join(probe.spec.name()).with_extension(kind), &bytes)?;
@@ -44,8 +47,44 @@ fn sample<const N: usize>(cases: &[[u32; N]], room: usize) -> Vec<u8> {
     chosen.iter().flat_map(|&index| cases[index]).flat_map(u32::to_le_bytes).collect()
 }
 
-/// An `f32` from each row of the table in turn, each code in turn, and the counts of a signed
-/// 10-bit converter that E4M3 can hold.
+/// The extremes, and the integers on and beside the start of each row, as large as they come.
+fn from_fixed(probe: &Probe) -> Vec<[u32; 3]> {
+    let extremes = [0, 1, -1, i32::MIN, i32::MAX].into_iter();
+    let mut inputs: Vec<_> = extremes.flat_map(|v| [(v, 0), (v, 31), (v, u32::MAX)]).collect();
+    let (rows, mut rng) = (probe.table().rows(), Rng::with_seed(0xF1ED));
+    for row in rows.iter().step_by(rows.len().div_ceil(4096)) {
+        // A tie lies on one side of the boundary or the other.
+        let boundary = f64::from(f32::from_bits(row.first & !1));
+        let exponent = (row.first >> 23 & 0xFF).max(1);
+        let fraction_bits = (127 + rng.u32(8..31)).saturating_sub(exponent);
+        let value = (boundary * power_of_two(fraction_bits)) as i32;
+        inputs.extend([-1, 0, 1].map(|step| (value.saturating_add(step), fraction_bits)));
+    }
+    let (format, policy) = (probe.spec.format(), probe.spec.policy());
+    let case = |(value, fraction_bits): (i32, u32)| {
+        let exact = f64::from(value) / power_of_two(fraction_bits);
+        [value.cast_unsigned(), fraction_bits, reference::encode_f64(format, policy, exact)]
+    };
+    inputs.into_iter().map(case).collect()
+}
+
+/// Each code, scaled to anywhere from below a half to beyond an `i32`.
+fn to_fixed(values: &[[u32; 2]]) -> Vec<[u32; 3]> {
+    let mut rng = Rng::with_seed(0x70F1);
+    let case = |&[code, bits]: &[u32; 2]| {
+        let fraction_bits = rng.u32(124..162).saturating_sub(bits >> 23 & 0xFF);
+        let scaled = f64::from(f32::from_bits(bits)) * power_of_two(fraction_bits);
+        [code, fraction_bits, (scaled.round_ties_even() as i32).cast_unsigned()]
+    };
+    values.iter().map(case).collect()
+}
+
+/// Past 2^500, nothing rounds differently in any format.
+fn power_of_two(exponent: u32) -> f64 {
+    f64::from_bits(u64::from(1023 + exponent.min(500)) << 52)
+}
+
+/// An `f32` from each row of the table in turn, each code in turn, and integers that E4M3 can hold.
 fn cost_inputs(table: &GoldenTable) -> Vec<[u32; 3]> {
     let mut rng = Rng::with_seed(0xC057);
     let input = |index: usize| {

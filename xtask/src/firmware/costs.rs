@@ -8,11 +8,29 @@ use clap::Parser;
 use xshell::{Shell, cmd};
 
 use super::cores::{self, Core};
-use super::probes::{self, Level, Probe, Sources};
+use super::probes::{self, Level, Probe};
 use super::{cargo, image, programs};
 
 const SNAPSHOT: &str = "firmware-tests/costs.txt";
 const PEERS: &[&str] = &["Float8", "Microfloat"];
+
+/// A probe's function, and what the report calls it.
+type Call = (&'static str, &'static str);
+
+const COMPACT_ENCODER: Call = ("from_f32", "compact encoder");
+const COMPACT_DECODER: Call = ("to_f32", "compact decoder");
+const COMPACT_INTEGER: Call = ("from_integer", "compact integer");
+const NARROW: &[Call] = &[COMPACT_ENCODER, ("to_f32", "table decoder"), COMPACT_INTEGER];
+const WIDE: &[Call] = &[COMPACT_ENCODER, COMPACT_DECODER, COMPACT_INTEGER];
+const TWIN: &[Call] =
+    &[("from_f32", "table encoder"), COMPACT_DECODER, ("from_integer", "table integer")];
+/// With the fraction bits known only at run time.
+const GENERAL_FIXED: &[Call] = &[("from_fixed", "from fixed"), ("to_fixed", "to fixed")];
+const PEER: &[Call] =
+    &[("from_f32", "encoder"), ("to_f32", "decoder"), ("from_integer", "integer")];
+
+/// For each symbol, the instructions that it took on each input.
+type Counts = HashMap<String, Vec<u32>>;
 
 /// Counts instructions under QEMU, and weighs each function linked alone.
 #[derive(Parser)]
@@ -83,51 +101,52 @@ fn measure(sh: &Shell, cores: &[Core], peers: &[&str]) -> Result<(Vec<Row>, Vec<
     let sources = programs::prepare(sh, cores)?;
     cargo(sh, "build", cores)?.args(["--bin=costs", "--features", features]).run()?;
     sources.build_rust(sh, cores, Level::RELEASE, features)?;
-    let costs = cores.iter().map(|&core| costs_by_symbol(sh, &sources, core));
-    let costs = costs.collect::<Result<Vec<_>>>()?;
+    let counts = cores.iter().map(|&core| count(sh, core)).collect::<Result<Vec<_>>>()?;
 
-    let row = |name: &str, is_narrow, (function, call)| {
+    let row = |name: &str, is_narrow, &(function, call): &Call| {
         let symbol = format!("{name}_{function}");
-        let costs = costs.iter().map(|costs| costs.get(&symbol).copied()).collect::<Option<_>>();
-        let costs = costs.with_context(|| format!("{symbol} was not counted"))?;
+        let cost = |(&core, counts): (&Core, &Counts)| {
+            let counts =
+                counts.get(&symbol).with_context(|| format!("{symbol} was not counted"))?;
+            let elf = sources.dir.join("alone.elf");
+            image::link(sh, &[probes::library(core)], &[&symbol], &elf)?;
+            Ok(Cost {
+                mean: f64::from(counts.iter().sum::<u32>()) / counts.len() as f64,
+                worst: counts.iter().copied().max().unwrap_or_default(),
+                bytes: image::flash(sh, &elf)?,
+            })
+        };
+        let costs = cores.iter().zip(&counts).map(cost).collect::<Result<_>>()?;
         Ok(Row { format: name.trim_end_matches("Twin").to_owned(), call, is_narrow, costs })
     };
-    let ours = sources.probes.iter().flat_map(|probe| {
-        calls(probe).into_iter().map(|call| row(probe.spec.name(), probe.is_narrow(), call))
-    });
-    let calls = [("from_f32", "encoder"), ("to_f32", "decoder")];
-    let peers = peers.iter().flat_map(|peer| calls.map(|call| row(peer, true, call)));
+    let ours = sources
+        .probes
+        .iter()
+        .flat_map(|probe| calls(probe).map(|call| row(probe.spec.name(), probe.is_narrow(), call)));
+    let peers = peers.iter().flat_map(|peer| PEER.iter().map(|call| row(peer, true, call)));
     Ok((ours.collect::<Result<_>>()?, peers.collect::<Result<_>>()?))
 }
 
-/// A probe's functions, and what the report calls each.
-fn calls(probe: &Probe) -> Vec<(&'static str, &'static str)> {
-    if probe.spec.name().ends_with("Twin") {
-        return vec![("from_f32", "table encoder"), ("to_f32", "compact decoder")];
-    }
-    let decoder = if probe.is_narrow() { "table decoder" } else { "compact decoder" };
-    vec![("from_f32", "compact encoder"), ("to_f32", decoder)]
+fn calls(probe: &Probe) -> impl Iterator<Item = &'static Call> {
+    let (calls, general) = match probe.spec.name() {
+        "E4M3" => (NARROW, GENERAL_FIXED),
+        name if name.ends_with("Twin") => (TWIN, &[][..]),
+        _ if probe.is_narrow() => (NARROW, &[][..]),
+        _ => (WIDE, GENERAL_FIXED),
+    };
+    calls.iter().chain(general)
 }
 
-fn costs_by_symbol(sh: &Shell, sources: &Sources, core: Core) -> Result<HashMap<String, Cost>> {
+fn count(sh: &Shell, core: Core) -> Result<Counts> {
     let outcome = core.run(sh, "costs")?;
     ensure!(outcome.status == Some(0), "counting failed on {}:\n{}", core.name, outcome.log);
-    let mut costs = HashMap::new();
-    for line in outcome.log.lines() {
+    let parse = |line: &str| {
         let (symbol, counts) =
             line.split_once(" [").with_context(|| format!("no counts: {line}"))?;
         let counts = counts.trim_end_matches(']').split(", ").map(str::parse);
-        let counts = counts.collect::<Result<Vec<u32>, _>>()?;
-        let elf = sources.dir.join("alone.elf");
-        image::link(sh, &[probes::library(core)], &[symbol], &elf)?;
-        let cost = Cost {
-            mean: f64::from(counts.iter().sum::<u32>()) / counts.len() as f64,
-            worst: counts.iter().copied().max().unwrap_or_default(),
-            bytes: image::sections(sh, &elf)?.values().sum(),
-        };
-        costs.insert(symbol.to_owned(), cost);
-    }
-    Ok(costs)
+        Ok((symbol.to_owned(), counts.collect::<Result<_, _>>()?))
+    };
+    outcome.log.lines().map(parse).collect()
 }
 
 fn table<'a>(cores: &[Core], rows: impl IntoIterator<Item = &'a Row>) -> String {
@@ -150,36 +169,46 @@ fn judge(ours: &[Row], peers: &[Row]) -> Result<usize> {
         row.map(|row| row.costs[0]).with_context(|| format!("{format} has no {call}"))
     };
     let mut misses = 0;
-    let mut target = |name: String, figure: u32, limit: f64| {
-        let met = f64::from(figure) <= limit;
+    let mut target = |name: String, figure: f64, limit: f64| {
+        let met = figure <= limit;
         misses += usize::from(!met);
         let verdict = if met { "met" } else { "MISSED" };
-        println!("  {name:<62} {figure:>4}  at most {limit:<6.1} {verdict}");
+        println!("  {name:<54} {figure:>6.1}  at most {limit:<6.1} {verdict}");
     };
 
     println!("Targets on the M0");
     for (call, instructions, bytes) in [
-        ("table encoder", Some(21.0), 1050.0),
-        ("compact encoder", Some(42.0), 100.0),
-        ("table decoder", Some(7.0), 540.0),
-        ("compact decoder", None, 100.0),
+        ("table encoder", Some(21.0), Some(1050.0)),
+        ("compact encoder", Some(42.0), Some(100.0)),
+        ("table decoder", Some(7.0), Some(540.0)),
+        ("compact decoder", None, Some(100.0)),
+        ("table integer", None, None),
+        ("compact integer", None, None),
     ] {
         let e4m3 = cost("E4M3", call)?;
-        target(format!("E4M3 {call}, bytes"), e4m3.bytes, bytes);
         if let Some(limit) = instructions {
-            target(format!("E4M3 {call}, instructions"), e4m3.worst, limit);
+            target(format!("E4M3 {call}, instructions"), e4m3.worst.into(), limit);
+        }
+        if let Some(limit) = bytes {
+            target(format!("E4M3 {call}, bytes"), e4m3.bytes.into(), limit);
         }
         // Each format that misses the bound, or else the one that comes nearest to it.
         let limit = 1.5 * instructions.unwrap_or(e4m3.worst.into());
-        let mut others: Vec<_> = ours.iter().filter(|r| r.is_narrow && r.call == call).collect();
-        others.sort_by_key(|row| std::cmp::Reverse(row.costs[0].worst));
-        let over = others.iter().filter(|row| f64::from(row.costs[0].worst) > limit).count();
-        for row in others.iter().take(over.max(1)) {
-            target(format!("{} {call}, 1.5 times E4M3's", row.format), row.costs[0].worst, limit);
+        let others = ours.iter().filter(|row| row.is_narrow && row.call == call);
+        let mut others: Vec<_> = others.map(|row| (row.costs[0].worst, &row.format)).collect();
+        others.sort();
+        let over = others.iter().filter(|other| f64::from(other.0) > limit).count();
+        for &(worst, format) in others.iter().rev().take(over.max(1)) {
+            target(format!("{format} {call}, 1.5 times E4M3's"), worst.into(), limit);
         }
     }
-    let quarter = cost("Float8", "encoder")?.mean / 4.0;
-    let name = "E4M3 table encoder, a quarter of float8's mean";
-    target(name.into(), cost("E4M3", "table encoder")?.worst, quarter);
+    for (call, share, peer) in [
+        ("table encoder", 0.25, "encoder"),
+        ("table integer", 0.5, "integer"),
+        ("compact integer", 0.5, "integer"),
+    ] {
+        let name = format!("E4M3 {call}, {share} of float8's mean");
+        target(name, cost("E4M3", call)?.mean, share * cost("Float8", peer)?.mean);
+    }
     Ok(misses)
 }

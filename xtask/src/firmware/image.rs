@@ -13,7 +13,7 @@ use xshell::{Shell, cmd};
 pub fn link(sh: &Shell, inputs: &[PathBuf], roots: &[impl AsRef<str>], elf: &Path) -> Result<()> {
     let roots = roots.iter().map(|root| format!("--undefined={}", root.as_ref()));
     let link = cmd!(sh, "ld.lld-22 --gc-sections --entry=0 --strip-debug")
-        .arg("--script=firmware-tests/probes/probes.x");
+        .arg("--script=firmware-tests/standalone/standalone.x");
     Ok(link.args(roots).args(inputs).arg("-o").arg(elf).quiet().run()?)
 }
 
@@ -25,6 +25,13 @@ pub fn sections(sh: &Shell, elf: &Path) -> Result<HashMap<String, u32>> {
         section.elf_section_header().sh_flags.get(LittleEndian) & object::elf::SHF_ALLOC != 0
     });
     loaded.map(|section| Ok((section.name()?.to_owned(), section.size().try_into()?))).collect()
+}
+
+/// The bytes of flash that a program takes: every section but those that are only RAM.
+pub fn flash(sh: &Shell, elf: &Path) -> Result<u32> {
+    let mut sections = sections(sh, elf)?;
+    sections.retain(|name, _| ![".bss", ".uninit", ".heap", ".stack"].contains(&name.as_str()));
+    Ok(sections.values().sum())
 }
 
 /// Whether the program holds `core`'s code for turning a float into text.

@@ -3,16 +3,18 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use picofloat_testkit::{PREDEFINED_NAMES, custom_specs};
 use xshell::Shell;
 
 use super::cores::INSPECTED;
 use super::image::{self, Fault, Image};
 use super::probes::{self, Level, Probe, Sources};
+use super::storage;
 
 /// Each function, and whether it may branch.
-const FUNCTIONS: &[(&str, bool)] = &[("from_f32", false), ("to_f32", false)];
+const FUNCTIONS: &[(&str, bool)] =
+    &[("from_f32", false), ("to_f32", false), ("from_fixed", true), ("to_fixed", true)];
 
 const PLANTED: &[(&str, Fault)] = &[
     ("planted_branch", Fault::Branch),
@@ -38,6 +40,7 @@ type Findings = BTreeMap<String, Vec<String>>;
 
 pub fn run(sh: &Shell, args: Args) -> Result<()> {
     let mut probes = Probe::with_twins(PREDEFINED_NAMES)?;
+    probes.push(Probe::new(storage::PLACED)?);
     for custom in custom_specs(args.custom) {
         probes.push(Probe::new(&custom.text)?);
     }
@@ -54,6 +57,8 @@ pub fn run(sh: &Shell, args: Args) -> Result<()> {
                 for (language, prefix, inputs) in [("rust", "", &c[1..]), ("c", "c_", &c[..])] {
                     let elf = sources.dir.join(format!("{language}-{}-{level}.elf", core.target));
                     inspect(sh, &sources.probes, prefix, inputs, &elf, &mut findings)?;
+                    storage::check(sh, inputs, prefix, &sources.dir.join("alone.elf"))
+                        .with_context(|| format!("{language} on {} at {level}", core.target))?;
                     builds += 1;
                 }
             }
@@ -89,6 +94,10 @@ fn inspect(
     let image = Image::read(sh, elf)?;
     let build = elf.file_stem().unwrap_or_default().display();
 
+    ensure!(
+        image::sections(sh, elf)?.get(".data").is_none_or(|&size| size == 0),
+        "{build} uses RAM"
+    );
     for (planted, fault) in PLANTED {
         let faults = image.faults(&format!("{prefix}{planted}"))?;
         ensure!(faults.contains(fault), "{build}: {planted} was not caught");

@@ -93,9 +93,8 @@ impl Sources {
         level: Level,
         features: &str,
     ) -> Result<()> {
-        Ok(cargo(sh, "rustc", cores)?
-            .args(["--package=probes", "--crate-type=staticlib", "--features=standalone"])
-            .args(["--features", features])
+        Ok(cargo(sh, "build", cores)?
+            .args(["--package=standalone", "--features", features])
             .env("PICOFLOAT_PROBES", self.dir.join("probes.rs"))
             .env("CARGO_PROFILE_RELEASE_OPT_LEVEL", level.optimise.to_string())
             .env("CARGO_PROFILE_RELEASE_OVERFLOW_CHECKS", level.overflow_checks.to_string())
@@ -121,7 +120,7 @@ impl Sources {
 
 /// The Rust probes as last built, with `core` and the compiler's soft-float routines.
 pub fn library(core: Core) -> PathBuf {
-    core.artifact("libprobes.a")
+    core.artifact("libstandalone.a")
 }
 
 /// Cargo rebuilds what depends on a file whenever the file is written.

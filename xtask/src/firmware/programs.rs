@@ -7,7 +7,7 @@ use xshell::Shell;
 
 use super::cores::{self, Core, Outcome};
 use super::probes::{Level, Probe, Sources};
-use super::{cargo, cases, image};
+use super::{cargo, cases, image, sensor};
 
 /// Formats that a firmware engineer might choose. Seeded ones add the corners.
 const CUSTOM: &[&str] = &[
@@ -59,6 +59,11 @@ fn judge(sh: &Shell, core: Core, program: &str, Outcome { status, log }: &Outcom
     let formats_floats = image::formats_floats(sh, &core.artifact(program))?;
     ensure!(formats_floats == is_planted, "holds float formatting: {formats_floats}");
 
+    if program == "sensor" {
+        sensor::receive(sh, log)?;
+        let bytes = image::flash(sh, &core.artifact(program))?;
+        println!("{}: the sensor node takes {bytes} bytes of flash", core.name);
+    }
     let expected = format!("firmware-tests/src/bin/{program}.txt");
     if sh.path_exists(&expected) {
         let lines = sh.read_file(&expected)?;

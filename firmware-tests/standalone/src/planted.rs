@@ -21,3 +21,9 @@ fn planted_float(value: f32) -> u32 {
     }
     scale(value).to_bits() ^ 1
 }
+
+#[unsafe(no_mangle)]
+fn planted_ram() -> *mut [u8; 7] {
+    static mut TABLE: [u8; 7] = [1; 7];
+    &raw mut TABLE
+}
