@@ -8,15 +8,10 @@ pub mod golden;
 
 #[cfg(target_arch = "arm")]
 pub use cortex_m_rt::entry;
+use defmt_semihosting as _;
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
 use semihosting::process::exit;
-// These are linked for the logger and its critical sections.
-#[cfg(target_arch = "arm")]
-use cortex_m as _;
-use defmt_semihosting as _;
-#[cfg(target_arch = "riscv32")]
-use riscv as _;
 
 /// Ends the program with success.
 pub fn pass() -> ! {
@@ -37,4 +32,14 @@ fn panic(info: &core::panic::PanicInfo) -> ! {
 extern "C" fn fault() -> ! {
     defmt::error!("the CPU faulted");
     exit(2)
+}
+
+/// The logger's lock. Those of `cortex-m` and `riscv` cannot be built by one Cargo command.
+struct NoInterrupts;
+critical_section::set_impl!(NoInterrupts);
+
+// SAFETY: there is one core, and no program enables an interrupt.
+unsafe impl critical_section::Impl for NoInterrupts {
+    unsafe fn acquire() {}
+    unsafe fn release((): ()) {}
 }
