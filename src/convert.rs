@@ -4,7 +4,7 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __implement_conversions {
-    ($name:ident, $stochastic:path) => {
+    ($name:ident, $stochastic:path, $from_fixed:path) => {
         impl $name {
             /// Rounds `value`, once.
             #[inline]
@@ -24,7 +24,7 @@ macro_rules! __implement_conversions {
             #[inline]
             #[must_use]
             pub const fn from_fixed(value: i32, fraction_bits: u32) -> Self {
-                Self::from_f32($crate::__private::shared::from_fixed(value, fraction_bits))
+                Self($from_fixed(value, fraction_bits))
             }
 
             /// The value times 2^`fraction_bits`, to the nearest integer with ties to even, with no

@@ -201,6 +201,11 @@ macro_rules! __implement {
             }
 
             #[inline]
+            fn from_fixed(value: i32, fraction_bits: u32) -> Self {
+                Self::from_fixed(value, fraction_bits)
+            }
+
+            #[inline]
             fn from_f32_stochastic(value: f32, random: u32) -> Self {
                 Self::from_f32_stochastic(value, random)
             }

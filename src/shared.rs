@@ -26,12 +26,6 @@ pub const fn scale(value: f32, scale: f32) -> f32 {
     f32::from_bits(shared_impl_multiply(value.to_bits(), scale.to_bits()))
 }
 
-/// Fixed point as an `f32`, rounded to odd.
-#[inline]
-pub const fn from_fixed(value: i32, fraction_bits: u32) -> f32 {
-    f32::from_bits(shared_impl_from_fixed(value, fraction_bits))
-}
-
 /// The nearest fixed-point value, saturating; 0 for NaN.
 #[inline]
 pub const fn to_fixed(value: f32, fraction_bits: u32) -> i32 {

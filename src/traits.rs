@@ -61,6 +61,9 @@ pub trait Minifloat:
     /// The exact value.
     fn to_f32(self) -> f32;
 
+    /// Rounds `value` / 2^`fraction_bits`, once.
+    fn from_fixed(value: i32, fraction_bits: u32) -> Self;
+
     /// Rounds `value` by 32 random bits.
     fn from_f32_stochastic(value: f32, random: u32) -> Self;
 
@@ -86,12 +89,6 @@ pub trait Minifloat:
     #[inline]
     fn to_f64(self) -> f64 {
         narrow::to_f64(self.to_f32())
-    }
-
-    /// Rounds `value` / 2^`fraction_bits`, once.
-    #[inline]
-    fn from_fixed(value: i32, fraction_bits: u32) -> Self {
-        Self::from_f32(shared::from_fixed(value, fraction_bits))
     }
 
     /// The value times 2^`fraction_bits`, to the nearest integer. It saturates, and NaN gives 0.

@@ -11,7 +11,7 @@ pub mod rust;
 pub mod wgsl;
 
 use crate::ir::Function;
-use crate::program::{Floats, Lowering, Part, Program};
+use crate::program::{Arithmetic, Lowering, Part, Program};
 use crate::{Spec, template};
 
 pub type Placeholders = Vec<(&'static str, String)>;
@@ -20,7 +20,7 @@ pub struct Backend {
     pub name: &'static str,
     pub extension: &'static str,
     pub lowering: Lowering,
-    floats: Floats,
+    arithmetic: Arithmetic,
     parts: &'static [Part],
     /// What starts a line comment.
     comment: &'static str,
@@ -38,7 +38,7 @@ impl Backend {
              {comment} picofloat gen '{text}' --target {}",
             self.name
         );
-        let mut values = (self.placeholders)(spec, &program.functions(self.parts, self.floats));
+        let mut values = (self.placeholders)(spec, &program.functions(self.parts, self.arithmetic));
         values.extend([
             ("banner", banner),
             ("bits", spec.format().bits().to_string()),

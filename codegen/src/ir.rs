@@ -65,16 +65,30 @@ impl Op {
 pub enum Expr {
     Param(usize),
     Const(u32),
+    /// Only for a target whose arithmetic is native.
+    LeadingZeros(Id),
     Binary(Op, Id, Id),
-    Select { test: Id, if_true: Id, if_false: Id },
-    Lookup { table: usize, row: Option<Id>, column: Id },
-    Call { callee: usize, arguments: [Option<Id>; MAX_PARAMS] },
+    Select {
+        test: Id,
+        if_true: Id,
+        if_false: Id,
+    },
+    Lookup {
+        table: usize,
+        row: Option<Id>,
+        column: Id,
+    },
+    Call {
+        callee: usize,
+        arguments: [Option<Id>; MAX_PARAMS],
+    },
 }
 
 impl Expr {
     pub fn operands(self) -> impl Iterator<Item = Id> {
         let operands = match self {
             Self::Param(_) | Self::Const(_) => [None; MAX_PARAMS],
+            Self::LeadingZeros(a) => [Some(a), None, None, None],
             Self::Binary(_, a, b) => [Some(a), Some(b), None, None],
             Self::Select { test, if_true, if_false } => {
                 [Some(test), Some(if_true), Some(if_false), None]
@@ -182,6 +196,7 @@ impl Function {
             let value = match node.expr {
                 Expr::Param(index) => arguments[index],
                 Expr::Const(value) => value,
+                Expr::LeadingZeros(a) => values[a].leading_zeros(),
                 Expr::Binary(op, a, b) => op.apply(values[a], values[b]),
                 Expr::Select { test, if_true, if_false } => {
                     values[if values[test] == 0 { if_false } else { if_true }]

@@ -61,8 +61,7 @@ pub mod for_macro {
             program.check(&GoldenTable::new(spec.format(), spec.policy()))?;
         }
         let rust = Rust { prefix: spec.prefix(), section: spec.table_section() };
-        Ok(print::functions(&rust, [&*program.encode, &program.decode, &program.stochastic])
-            .concat())
+        Ok(print::functions(&rust, program.own_functions().iter().map(AsRef::as_ref)).concat())
     }
 
     /// The functions of the `rust` target that are the same for every format.

@@ -139,6 +139,7 @@ impl Printer<'_> {
                 (Code::atom(name.to_owned()), ty)
             }
             Expr::Const(value) => (language.literal(digits(value)), Type::U32),
+            Expr::LeadingZeros(a) => (Code::atom(word(a).nested() + ".leading_zeros()"), Type::U32),
             Expr::Binary(op @ (Op::FloatMul | Op::FloatDiv), a, b) => {
                 let [a, b] = [a, b].map(|id| self.typed(id, Type::F32));
                 (Code::infix(&a, symbol(op), &b), Type::F32)

@@ -6,6 +6,7 @@ mod encode;
 mod fixed;
 mod float;
 mod halves;
+mod magnitude;
 mod parts;
 mod random;
 mod round;
@@ -17,7 +18,6 @@ use minifloat_tables::{Format, GoldenTable, Mismatch, Policy, reference};
 
 use crate::ir::{self, Function, Type};
 use crate::spec::{Method, Spec};
-pub use float::Floats;
 pub use parts::{Part, shared_functions};
 
 /// How many rows the stochastic encoder is checked on. The reference is slow.
@@ -30,6 +30,13 @@ pub enum Lowering {
     Masks,
     /// Arithmetic alone, with the language's own comparison, selection, min and max.
     Selects,
+}
+
+/// Whether a target's own float arithmetic and count of leading zeros can be relied on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arithmetic {
+    Native,
+    Portable,
 }
 
 /// The functions that round to a format, or read it. All the others are built on them.
@@ -60,6 +67,12 @@ impl Program {
         Self { format, policy, encode: encode.into(), decode: decode.into(), stochastic }
     }
 
+    /// Those of the `rust` target's functions that `minifloat!` embeds; the rest are compositions.
+    pub fn own_functions(&self) -> [Arc<Function>; 4] {
+        let from_fixed = encode::from_fixed(self.format, self.policy, Arithmetic::Native).into();
+        [self.encode.clone(), self.decode.clone(), self.stochastic.clone(), from_fixed]
+    }
+
     /// Runs every row boundary and every code.
     pub fn check(&self, table: &GoldenTable) -> Result<(), Mismatch> {
         table.check_encoder(|bits| self.encode.run(&[bits]))?;
@@ -80,7 +93,30 @@ pub fn code_type(format: Format) -> Type {
 
 #[cfg(test)]
 mod tests {
+    use picofloat_testkit::{custom_specs, fixed_point_input, vendor_specs};
+
     use super::*;
+
+    #[test]
+    fn fixed_point_rounds_once() {
+        let mut rng = fastrand::Rng::with_seed(16);
+        for spec in [custom_specs(300), vendor_specs()].concat() {
+            let (format, policy) = (spec.format, spec.policy);
+            for arithmetic in [Arithmetic::Native, Arithmetic::Portable] {
+                let from_fixed = encode::from_fixed(format, policy, arithmetic);
+                for _ in 0..1000 {
+                    let (value, fraction_bits) = fixed_point_input(&mut rng);
+                    let exact = f64::from(value) * 0.5_f64.powi(fraction_bits.min(900) as i32);
+                    assert_eq!(
+                        from_fixed.run(&[value.cast_unsigned(), fraction_bits]),
+                        reference::encode_f64(format, policy, exact),
+                        "{}: {value} with {fraction_bits} fraction bits",
+                        spec.text
+                    );
+                }
+            }
+        }
+    }
 
     #[test]
     fn the_check_catches_a_planted_tie_fault() {

@@ -57,66 +57,79 @@ impl Format {
     }
 
     /// The width of a code, 2 to 19.
+    #[inline]
     pub const fn bits(self) -> u32 {
         self.signed as u32 + self.exponent_bits() + self.mantissa_bits()
     }
 
     /// The width of the exponent field.
+    #[inline]
     pub const fn exponent_bits(self) -> u32 {
         self.exponent_bits as u32
     }
 
     /// The width of the mantissa field, without the hidden bit.
+    #[inline]
     pub const fn mantissa_bits(self) -> u32 {
         self.mantissa_bits as u32
     }
 
     /// The exponent field of 1.0.
+    #[inline]
     pub const fn bias(self) -> i32 {
         self.bias as i32
     }
 
     /// Whether there is a sign bit.
+    #[inline]
     pub const fn is_signed(self) -> bool {
         self.signed
     }
 
     /// Which codes are infinities and NaNs.
+    #[inline]
     pub const fn specials(self) -> Specials {
         self.specials
     }
 
     /// Whether code 0 is zero. If not, it is the smallest normal value.
+    #[inline]
     pub const fn has_zero(self) -> bool {
         self.has_zero
     }
 
     /// Whether zero has a negative twin.
+    #[inline]
     pub const fn has_negative_zero(self) -> bool {
         self.signed && !matches!(self.specials, Specials::Fnuz | Specials::P3109)
     }
 
     /// The bits that a code uses.
+    #[inline]
     pub const fn code_mask(self) -> u32 {
         (1 << self.bits()) - 1
     }
 
     /// The sign bit, or 0 if there is none.
+    #[inline]
     pub const fn sign_mask(self) -> u32 {
         self.code_mask() ^ self.magnitude_mask()
     }
 
     /// The exponent and mantissa fields.
+    #[inline]
     pub const fn magnitude_mask(self) -> u32 {
         (1 << (self.exponent_bits + self.mantissa_bits)) - 1
     }
 
     /// The mantissa field.
+    #[inline]
     pub const fn mantissa_mask(self) -> u32 {
         (1 << self.mantissa_bits) - 1
     }
 
     /// The code of the largest finite value.
+    #[inline]
     pub const fn max_code(self) -> u32 {
         let reserved = match self.specials {
             Specials::Ieee => 1 << self.mantissa_bits,
@@ -128,11 +141,13 @@ impl Format {
     }
 
     /// The code of the smallest positive normal value.
+    #[inline]
     pub const fn min_normal_code(self) -> u32 {
         (self.has_zero as u32) << self.mantissa_bits
     }
 
     /// The code of +infinity.
+    #[inline]
     pub const fn infinity_code(self) -> Option<u32> {
         match self.specials {
             Specials::Ieee | Specials::P3109 => Some(self.max_code() + 1),
@@ -141,6 +156,7 @@ impl Format {
     }
 
     /// The code of NaN; where there are several, the positive quiet one with no payload.
+    #[inline]
     pub const fn nan_code(self) -> Option<u32> {
         match self.specials {
             Specials::Ieee => Some(self.max_code() + 1 + (1 << (self.mantissa_bits - 1))),
@@ -151,16 +167,19 @@ impl Format {
     }
 
     /// The smallest normal value is 2 to this power.
+    #[inline]
     pub const fn min_exponent(self) -> i32 {
         self.has_zero as i32 - self.bias()
     }
 
     /// The largest finite value is at least 2 to this power, and less than twice that.
+    #[inline]
     pub const fn max_exponent(self) -> i32 {
         (self.max_code() >> self.mantissa_bits) as i32 - self.bias()
     }
 
     /// What kind of value a code is. Bits above the format's width are ignored.
+    #[inline]
     pub const fn classify(self, code: u32) -> FpCategory {
         let magnitude = code & self.magnitude_mask();
         if magnitude > self.max_code() {

@@ -7,6 +7,7 @@ use crate::policy::{NanMantissa, NanSign, Negatives};
 use crate::{Format, NanTo, Overflow, Policy, Rounding, Specials, binary32};
 
 /// The `f32` exponent field of the format's smallest normal value; below 1 if that is a subnormal.
+#[inline]
 pub const fn min_normal_field(format: Format) -> i32 {
     format.min_exponent() + binary32::BIAS
 }
@@ -42,6 +43,7 @@ pub struct Outcomes {
 }
 
 impl Outcomes {
+    #[inline]
     pub const fn new(format: Format, policy: Policy) -> Self {
         let by_magnitude = matches!(policy.habits.negatives, Negatives::ByMagnitude);
         Self {
@@ -57,12 +59,14 @@ impl Outcomes {
     }
 
     /// For stochastic rounding, which brings its own increment and overflows as nearest does.
+    #[inline]
     pub const fn stochastic(format: Format, policy: Policy) -> Self {
         Self::new(format, policy.with_rounding(Rounding::NearestEven))
     }
 }
 
 /// The code of a NaN of this sign, before its payload is joined.
+#[inline]
 const fn nan_code(format: Format, policy: Policy, negative: bool) -> u32 {
     let code = match (format.nan_code(), policy.nan_to(), policy.habits.nan_mantissa) {
         (Some(_), _, NanMantissa::AllOnes) if matches!(format.specials(), Specials::Ieee) => {
@@ -81,6 +85,7 @@ const fn nan_code(format: Format, policy: Policy, negative: bool) -> u32 {
 }
 
 impl Side {
+    #[inline]
     const fn new(format: Format, policy: Policy, negative: bool) -> Self {
         let increment = match (policy.rounding(), negative) {
             (Rounding::NearestEven, _) => u32::MAX / 2,

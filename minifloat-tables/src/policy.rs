@@ -108,6 +108,7 @@ pub struct Policy {
 
 impl Policy {
     /// Nearest with ties to even, saturating if the format has no infinity.
+    #[inline]
     pub const fn default_for(format: Format) -> Self {
         Self {
             rounding: Rounding::NearestEven,
@@ -123,40 +124,48 @@ impl Policy {
     }
 
     /// The same policy with another rounding mode.
+    #[inline]
     pub const fn with_rounding(self, rounding: Rounding) -> Self {
         Self { rounding, ..self }
     }
 
     /// The same policy with another overflow rule.
+    #[inline]
     pub const fn with_overflow(self, overflow: Overflow) -> Self {
         Self { overflow, ..self }
     }
 
     /// The same policy with another fate for NaN. Formats that have a NaN ignore it.
+    #[inline]
     pub const fn with_nan_to(self, nan_to: NanTo) -> Self {
         Self { nan_to, obeys_nan_to: true, ..self }
     }
 
     /// The rounding mode.
+    #[inline]
     pub const fn rounding(self) -> Rounding {
         self.rounding
     }
 
     /// The overflow rule.
+    #[inline]
     pub const fn overflow(self) -> Overflow {
         self.overflow
     }
 
     /// What NaN becomes if the format has none.
+    #[inline]
     pub const fn nan_to(self) -> NanTo {
         self.nan_to
     }
 
     /// The system that [`Policy::like`] was given.
+    #[inline]
     pub const fn vendor(self) -> Option<Vendor> {
         self.vendor
     }
 
+    #[inline]
     pub(crate) const fn nan_sign(self, format: Format) -> NanSign {
         if format.nan_code().is_none() && self.obeys_nan_to {
             NanSign::ByRule

@@ -19,3 +19,15 @@ pub fn codes_with_noise(format: Format) -> Vec<u32> {
     let codes = 0..=format.code_mask();
     codes.clone().chain(codes.map(|code| code | rng.u32(..) << format.bits())).collect()
 }
+
+/// A fixed-point value and its fraction bits. Ties, their neighbours and the extremes are common.
+pub fn fixed_point_input(rng: &mut fastrand::Rng) -> (i32, u32) {
+    let few_bits = (rng.i32(..) >> rng.u32(..32)) << rng.u32(..32);
+    let value = few_bits.wrapping_add(rng.i32(-1..=1));
+    let fraction_bits = match rng.u8(..16) {
+        0 => rng.u32(..),
+        1..5 => rng.u32(..200),
+        _ => rng.u32(..32),
+    };
+    (value, fraction_bits)
+}

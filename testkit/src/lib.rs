@@ -3,6 +3,6 @@
 mod inputs;
 mod specs;
 
-pub use inputs::{codes_with_noise, quick_inputs};
+pub use inputs::{codes_with_noise, fixed_point_input, quick_inputs};
 pub use minifloat_tables::{GoldenTable, Row, with_predefined};
 pub use specs::{CustomSpec, PREDEFINED_NAMES, custom_specs, vendor_specs};

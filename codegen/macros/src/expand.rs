@@ -26,8 +26,9 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
     let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
     let doc = format!("\n\nSpec: `{spec}`");
     let bits = format_ident!("u{}", spec.format().bits().next_power_of_two().max(8));
-    let [encode, decode, stochastic] = ["encode", "decode", "encode_stochastic"]
-        .map(|name| format_ident!("{}_{name}", spec.prefix()));
+    let [encode, decode, stochastic, from_fixed] =
+        ["encode", "decode", "encode_stochastic", "from_fixed"]
+            .map(|name| format_ident!("{}_{name}", spec.prefix()));
     let (format, policy) = (format(krate, spec.format()), policy(krate, spec.policy()));
     let constants = constants::optional(spec.format());
     let narrow = (spec.format().bits() <= 8).then(|| quote!(#krate::__implement_narrow!(#name);));
@@ -50,7 +51,7 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
             #krate::__implement! {
                 #name, ::core::primitive::#bits, #format, #policy, __generated::#encode, __generated::#decode
             }
-            #krate::__implement_conversions!(#name, __generated::#stochastic);
+            #krate::__implement_conversions!(#name, __generated::#stochastic, __generated::#from_fixed);
             #krate::__implement_from_integers!(#name: #(#integers),*);
             #krate::__implement_halves!(#name: #(#halves),*);
         };

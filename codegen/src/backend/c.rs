@@ -4,14 +4,14 @@ use super::{Backend, Placeholders};
 use crate::Spec;
 use crate::ir::{Function, Op, Table, Type};
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
-use crate::program::{Floats, Lowering, Part, code_type};
+use crate::program::{Arithmetic, Lowering, Part, code_type};
 
 pub const C: Backend = Backend {
     name: "c",
     extension: "h",
     lowering: Lowering::Masks,
     // Neither fast-math flags nor a flush-to-zero mode can reach integers.
-    floats: Floats::Integer,
+    arithmetic: Arithmetic::Portable,
     parts: &[Part::Fixed, Part::Halves, Part::Stochastic, Part::Scaled],
     comment: "//",
     template: include_str!("../../templates/header.h"),
@@ -22,7 +22,7 @@ pub const CUDA: Backend = Backend {
     name: "cuda",
     extension: "cuh",
     lowering: Lowering::Selects,
-    floats: Floats::Integer,
+    arithmetic: Arithmetic::Portable,
     parts: &[Part::Halves, Part::Stochastic, Part::Scaled],
     comment: "//",
     template: include_str!("../../templates/gpu.cuh"),

@@ -3,13 +3,13 @@
 use super::Backend;
 use crate::ir::{Function, Op, Type};
 use crate::print::{self, Code, INDENT, Language, symbol};
-use crate::program::{Floats, Lowering};
+use crate::program::{Arithmetic, Lowering};
 
 pub const JS: Backend = Backend {
     name: "js",
     extension: "js",
     lowering: Lowering::Selects,
-    floats: Floats::Integer,
+    arithmetic: Arithmetic::Portable,
     parts: &[],
     comment: "//",
     template: include_str!("../../templates/script.js"),

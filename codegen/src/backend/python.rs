@@ -3,13 +3,13 @@
 use super::Backend;
 use crate::ir::{Function, Op, Type};
 use crate::print::{self, Code, INDENT, Language, symbol};
-use crate::program::{Floats, Lowering};
+use crate::program::{Arithmetic, Lowering};
 
 pub const PYTHON: Backend = Backend {
     name: "python",
     extension: "py",
     lowering: Lowering::Selects,
-    floats: Floats::Integer,
+    arithmetic: Arithmetic::Portable,
     parts: &[],
     comment: "#",
     template: include_str!("../../templates/module.py.in"),

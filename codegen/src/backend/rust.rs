@@ -3,7 +3,7 @@
 use super::Backend;
 use crate::ir::{Function, Op, Table, Type};
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines, wrap};
-use crate::program::{Floats, Lowering, Part};
+use crate::program::{Arithmetic, Lowering, Part};
 
 /// The user's lints are for the user's code, and few programs call every function.
 pub const ALLOW: &str = "#[allow(dead_code, clippy::pedantic)]";
@@ -12,7 +12,7 @@ pub const RUST: Backend = Backend {
     name: "rust",
     extension: "rs",
     lowering: Lowering::Masks,
-    floats: Floats::Native,
+    arithmetic: Arithmetic::Native,
     parts: &[Part::Fixed, Part::Halves, Part::Stochastic, Part::Scaled],
     comment: "//",
     template: include_str!("../../templates/module.rs"),

@@ -4,14 +4,14 @@ use super::{Backend, Placeholders};
 use crate::Spec;
 use crate::ir::{Function, Op, Table, Type};
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
-use crate::program::{Floats, Lowering, Part, code_type};
+use crate::program::{Arithmetic, Lowering, Part, code_type};
 
 pub const WGSL: Backend = Backend {
     name: "wgsl",
     extension: "wgsl",
     lowering: Lowering::Selects,
     // WGSL may flush subnormals, and rounds a quotient loosely.
-    floats: Floats::Integer,
+    arithmetic: Arithmetic::Portable,
     parts: &[Part::Halves, Part::Stochastic, Part::Scaled],
     comment: "//",
     template: include_str!("../../templates/shader.wgsl"),

@@ -74,6 +74,7 @@ fn needed_by(result: Id, nodes: Vec<Node>) -> Vec<Node> {
     let new = |id: Id| needed[..id].iter().filter(|&&kept| kept).count();
     let renumber = |expr| match expr {
         Expr::Param(_) | Expr::Const(_) => expr,
+        Expr::LeadingZeros(a) => Expr::LeadingZeros(new(a)),
         Expr::Binary(op, a, b) => Expr::Binary(op, new(a), new(b)),
         Expr::Select { test, if_true, if_false } => {
             Expr::Select { test: new(test), if_true: new(if_true), if_false: new(if_false) }
@@ -145,11 +146,15 @@ impl<'b> Value<'b> {
     }
 
     pub fn is_below(self, other: impl Operand<'b>) -> Test<'b> {
-        Test(self.binary(Op::Less, other))
+        Test { less: self.binary(Op::Less, other), is_negated: false }
     }
 
     pub fn is_above(self, other: impl Operand<'b>) -> Test<'b> {
         other.value(self.builder).is_below(self)
+    }
+
+    pub fn leading_zeros(self) -> Self {
+        self.builder.push(Expr::LeadingZeros(self.id))
     }
 
     pub fn is_zero(self) -> Test<'b> {
@@ -182,17 +187,31 @@ impl<'b> Value<'b> {
 
 /// A truth value in the function that is being built.
 #[derive(Clone, Copy)]
-pub struct Test<'b>(Value<'b>);
+pub struct Test<'b> {
+    less: Value<'b>,
+    is_negated: bool,
+}
 
 impl<'b> Test<'b> {
+    /// Names the comparison, before any `!`.
     pub fn named(self, label: &'static str) -> Self {
-        Self(self.0.named(label))
+        self.less.named(label);
+        self
     }
 
     pub fn select(self, if_true: impl Operand<'b>, if_false: impl Operand<'b>) -> Value<'b> {
-        let Value { builder, id: test } = self.0;
-        let (if_true, if_false) = (if_true.value(builder).id, if_false.value(builder).id);
+        let Value { builder, id: test } = self.less;
+        let arms = (if_true.value(builder).id, if_false.value(builder).id);
+        let (if_true, if_false) = if self.is_negated { (arms.1, arms.0) } else { arms };
         builder.push(Expr::Select { test, if_true, if_false })
+    }
+}
+
+impl ops::Not for Test<'_> {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        Self { is_negated: !self.is_negated, ..self }
     }
 }
 

@@ -20,6 +20,7 @@ impl Bounds {
         match expr {
             Expr::Param(_) | Expr::Call { .. } => Self::ANY,
             Expr::Const(value) => Self { low: value, high: value },
+            Expr::LeadingZeros(_) => Self { low: 0, high: 32 },
             Expr::Binary(op, a, b) => Self::of_binary(op, nodes[a].bounds, nodes[b].bounds),
             Expr::Select { if_true, if_false, .. } => {
                 let (a, b) = (nodes[if_true].bounds, nodes[if_false].bounds);

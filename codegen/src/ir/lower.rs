@@ -21,6 +21,7 @@ pub fn to_masks(function: &Function) -> Function {
             let value = match node.expr {
                 Expr::Param(index) => params[index],
                 Expr::Const(value) => builder.constant(value),
+                Expr::LeadingZeros(a) => lowered[a].leading_zeros(),
                 Expr::Binary(op, a, b) => binary(op, operand(a), operand(b)),
                 Expr::Select { test, if_true, if_false } => {
                     select(lowered[test], lowered[if_true], lowered[if_false])
@@ -54,6 +55,10 @@ fn binary<'b>(op: Op, a: Operand<'b>, b: Operand<'b>) -> Value<'b> {
     };
     match op {
         Op::Less => is_below(a, b),
+        // Written so, a shift's count shows the compiler that it is below 32.
+        Op::Min if b.bounds.constant() == Some(31) => {
+            !((b.value - a.value).named("room") & !is_below(b, a)) & 31
+        }
         Op::Min => b.value + shortfall(),
         Op::Max => a.value - shortfall(),
         _ => a.value.binary(op, b.value),

@@ -1,18 +1,16 @@
-//! The compact encoder.
-//!
-//! Read as an integer, an `f32`'s magnitude is already a code with 23 mantissa bits. Once it is
-//! rebiased and its subnormals are lined up with the format's, rounding is an add and a shift.
+//! The arithmetic encoders: they round a [`Magnitude`], and settle sign, overflow and NaN.
 
-use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, SIGN};
+use minifloat_tables::binary32::{MANTISSA_BITS, SIGN};
 use minifloat_tables::outcomes::{Outcomes, Side};
 use minifloat_tables::{Format, Policy, Rounding};
 
-use super::binades::{Placement, lower, raise};
-use super::{code_type, round};
+use super::binades::Placement;
+use super::magnitude::Magnitude;
+use super::{Arithmetic, code_type, round};
 use crate::ir::{Builder, Function, Signature, Test, Type, Value};
 
-/// Shifted right by this much, any significand is less than half a step.
-const VANISHING_SHIFT: u32 = MANTISSA_BITS + 2;
+/// Any significand is less than half a step long before this, so a longer shift changes nothing.
+const LONGEST_SHIFT: u32 = 31;
 
 pub fn function(format: Format, policy: Policy) -> Function {
     let doc = "The code of the f32 with these bits.";
@@ -21,8 +19,27 @@ pub fn function(format: Format, policy: Policy) -> Function {
 }
 
 pub fn encode(format: Format, policy: Policy, bits: Value<'_>) -> Value<'_> {
-    let encoder = Encoder::new(format, Outcomes::new(format, policy), bits);
-    encoder.code(encoder.rounded(policy.rounding()).named("rounded"))
+    let outcomes = Outcomes::new(format, policy);
+    let tiny_values_vanish =
+        outcomes.positive.increment.max(outcomes.negative.increment) < u32::MAX;
+    let is_far_above_subnormals =
+        format.has_zero() && Placement::of(format).min_field > format.mantissa_bits() + 1;
+    let magnitude = if tiny_values_vanish && is_far_above_subnormals {
+        Magnitude::ignoring_subnormals(format, bits)
+    } else {
+        Magnitude::exact(format, bits)
+    };
+    Encoder::new(format, outcomes, bits, magnitude).encode(policy.rounding())
+}
+
+pub fn from_fixed(format: Format, policy: Policy, arithmetic: Arithmetic) -> Function {
+    let doc = "The code of value / 2^fraction_bits, rounded once.";
+    let params = [("value", Type::I32), ("fraction_bits", Type::U32)];
+    Builder::function(Signature::new("from_fixed", &params, code_type(format), doc), |_, params| {
+        let magnitude = Magnitude::fixed(format, params[0], params[1], arithmetic);
+        Encoder::new(format, Outcomes::new(format, policy), params[0], magnitude)
+            .encode(policy.rounding())
+    })
 }
 
 pub fn stochastic(format: Format, policy: Policy) -> Function {
@@ -31,8 +48,9 @@ pub fn stochastic(format: Format, policy: Policy) -> Function {
     let params = [("bits", Type::U32), ("random", Type::U32)];
     let signature = Signature::new("encode_stochastic", &params, code_type(format), doc);
     Builder::function(signature, |_, params| {
-        let encoder = Encoder::new(format, Outcomes::stochastic(format, policy), params[0]);
-        let (position, shift) = encoder.position(false);
+        let magnitude @ Magnitude { position, shift, .. } = Magnitude::exact(format, params[0]);
+        let encoder =
+            Encoder::new(format, Outcomes::stochastic(format, policy), params[0], magnitude);
         encoder.code(round::stochastic(position, shift.named("shift"), params[1]).named("rounded"))
     })
 }
@@ -40,80 +58,57 @@ pub fn stochastic(format: Format, policy: Policy) -> Function {
 struct Encoder<'b> {
     format: Format,
     outcomes: Outcomes,
+    /// The input, with its sign in the top bit.
     bits: Value<'b>,
-    magnitude: Value<'b>,
+    magnitude: Magnitude<'b>,
     is_negative: Test<'b>,
-    is_finite: Test<'b>,
-    is_nan: Test<'b>,
 }
 
 impl<'b> Encoder<'b> {
-    fn new(format: Format, outcomes: Outcomes, bits: Value<'b>) -> Self {
-        let magnitude = (bits & !SIGN).named("magnitude");
-        Self {
-            format,
-            outcomes,
-            bits,
-            magnitude,
-            is_negative: bits.is_above(!SIGN).named("is_negative"),
-            is_finite: magnitude.is_below(INFINITY).named("is_finite"),
-            is_nan: magnitude.is_above(INFINITY).named("is_nan"),
-        }
+    fn new(format: Format, outcomes: Outcomes, bits: Value<'b>, magnitude: Magnitude<'b>) -> Self {
+        let is_negative = bits.is_above(!SIGN).named("is_negative");
+        Self { format, outcomes, bits, magnitude, is_negative }
+    }
+
+    fn encode(&self, rounding: Rounding) -> Value<'b> {
+        self.code(self.rounded(rounding).named("rounded"))
     }
 
     /// The magnitude's code, as if the codes went on for ever.
     fn rounded(&self, rounding: Rounding) -> Value<'b> {
         let Outcomes { positive, negative, .. } = self.outcomes;
-        let can_round_up_far = positive.increment.max(negative.increment) == u32::MAX;
-        let (position, shift) = self.position(!can_round_up_far);
-        let shift = shift.min(VANISHING_SHIFT).named("shift");
+        let Magnitude { position, shift, .. } = self.magnitude;
+        let below_half = (shift - 1).min(LONGEST_SHIFT).named("below_half");
+        let shift = shift.min(LONGEST_SHIFT).named("shift");
         let rounded = |side: Side| match rounding {
-            Rounding::NearestEven if side.increment != u32::MAX => round::to_even(position, shift),
+            Rounding::NearestEven if side.increment != u32::MAX => {
+                round::to_even(position, below_half)
+            }
             Rounding::Odd => round::to_odd(position, shift),
             _ => round::by_increment(position, shift, side.increment),
         };
-        // Where all negatives share one code, how they round does not matter.
-        if negative.increment == positive.increment
-            || (negative.last == 0 && negative.zero == negative.overflow)
-        {
+        let negatives_share_a_code = negative.last == 0 && negative.zero == negative.overflow;
+        if negative.increment == positive.increment || negatives_share_a_code {
             rounded(positive)
         } else if matches!(rounding, Rounding::Up | Rounding::Down) {
-            let [if_negative, if_positive] =
-                [negative, positive].map(|side| round::increment(shift, side.increment));
-            (position + self.is_negative.select(if_negative, if_positive)) >> shift
+            let increment = |side: Side| round::increment(shift, side.increment);
+            (position + self.is_negative.select(increment(negative), increment(positive))) >> shift
         } else {
             self.is_negative.select(rounded(negative), rounded(positive))
         }
     }
 
-    /// The magnitude as a code in fixed point, and how many fraction bits it has.
-    fn position(&self, tiny_values_vanish: bool) -> (Value<'b>, Value<'b>) {
-        let Placement { lift, min_field } = Placement::of(self.format);
-        let m = self.format.mantissa_bits();
-        let lifted = raise(self.magnitude, MANTISSA_BITS, lift).named("lifted");
-        let (position, extra_shift) = if self.format.has_zero() {
-            let field = (lifted >> MANTISSA_BITS).named("field");
-            // Field 0 can pass for a normal binade if all of that would round to zero anyway.
-            let is_harmless = tiny_values_vanish && min_field > m + 1;
-            let field = if is_harmless { field } else { field.max(1).named("field") };
-            lower(lifted, field, MANTISSA_BITS, min_field - 1)
-        } else {
-            let smallest = min_field << MANTISSA_BITS;
-            (lifted.max(smallest) - smallest, lifted.constant(0))
-        };
-        (position.named("position"), extra_shift + (MANTISSA_BITS - m))
-    }
-
     /// Gives a rounded magnitude its sign, and settles overflow, infinity and NaN.
     fn code(&self, rounded: Value<'b>) -> Value<'b> {
-        let Outcomes { positive, negative, payload_mask, .. } = self.outcomes;
-        let format = self.format;
+        let Self { format, bits, is_negative, .. } = *self;
+        let Outcomes { positive, negative, payload_mask, zero_is_negative, .. } = self.outcomes;
+        let Magnitude { is_finite, is_nan, .. } = self.magnitude;
         let code = self.bounded(rounded);
-        let payload = self.magnitude >> (MANTISSA_BITS - format.mantissa_bits()) & payload_mask;
+        let payload = bits >> (MANTISSA_BITS - format.mantissa_bits()) & payload_mask;
         let settle_nan = |code: Value<'b>| {
             // So far a NaN has gone the way of infinity.
             let change = (payload | positive.nan) - positive.infinity;
-            (code + self.is_nan.select(change, 0)).named("code")
+            (code + is_nan.select(change, 0)).named("code")
         };
 
         if negative == positive {
@@ -121,23 +116,23 @@ impl<'b> Encoder<'b> {
         }
         if !format.is_signed() {
             let below_zero = rounded.is_zero().select(negative.zero, negative.overflow);
-            let below_zero = self.is_finite.select(below_zero, negative.infinity);
-            let mut code = self.is_negative.select(below_zero, code).named("code");
-            if self.outcomes.zero_is_negative && negative.zero != 0 {
-                code = self.magnitude.is_zero().select(negative.zero, code).named("code");
+            let below_zero = is_finite.select(below_zero, negative.infinity);
+            let mut code = is_negative.select(below_zero, code).named("code");
+            if zero_is_negative && negative.zero != 0 {
+                code = (bits & !SIGN).is_zero().select(negative.zero, code).named("code");
             }
-            return self.is_nan.select(payload | positive.nan, code);
+            return is_nan.select(payload | positive.nan, code);
         }
 
-        let sign = (self.bits >> 31 << (format.bits() - 1)).named("sign");
+        let sign = (bits >> 31 << (format.bits() - 1)).named("sign");
         let signed = |code: Value<'b>| {
             code | if negative.zero == 0 { code.is_zero().select(0, sign) } else { sign }
         };
         if negative.nan == positive.nan | format.sign_mask() {
             signed(settle_nan(code))
         } else {
-            let nan = payload | self.is_negative.select(negative.nan, positive.nan);
-            self.is_nan.select(nan, signed(code).named("code"))
+            let nan = payload | is_negative.select(negative.nan, positive.nan);
+            is_nan.select(nan, signed(code).named("code"))
         }
     }
 
@@ -150,7 +145,7 @@ impl<'b> Encoder<'b> {
             false => positive.overflow,
         };
         let overflow = self.is_negative.select(negative_overflow, positive.overflow);
-        let limit = self.is_finite.select(overflow, positive.infinity).named("limit");
+        let limit = self.magnitude.is_finite.select(overflow, positive.infinity).named("limit");
         rounded.min(limit).named("code")
     }
 }

@@ -1,35 +1,44 @@
-//! Between `f32` bits and fixed point: an `i32` with some fraction bits.
+//! Fixed point: an `i32` with some fraction bits.
 
 use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS, SIGN};
 
 use super::binades::{normalize, split};
-use super::round;
-use crate::ir::{Builder, Function, Signature, Type};
+use super::{Arithmetic, round};
+use crate::ir::{Builder, Function, Signature, Type, Value};
 
-/// The exponent field of 2^31.
-const TOP_FIELD: u32 = BIAS as u32 + 31;
-/// With no more fraction bits than this, no value is subnormal in an `f32`.
-const NORMAL_FRACTION_BITS: u32 = BIAS as u32 - 1;
+/// Added to exponents to keep them positive.
+const OFFSET: u32 = 256;
+/// With this many fraction bits, every value is less than half of any format's smallest step.
+const VANISHING_FRACTION_BITS: u32 = 192;
 
-pub fn to_f32() -> Function {
-    let doc = "The f32 bits of a fixed-point value, rounded to odd: rounding that again is as good as\n\
-               rounding once.";
-    let params = [("value", Type::I32), ("fraction_bits", Type::U32)];
-    Builder::function(Signature::new("impl_from_fixed", &params, Type::U32, doc), |_, params| {
-        let (value, fraction_bits) = (params[0], params[1]);
-        let magnitude = value.is_above(!SIGN).select(0 - value, value).named("magnitude");
-        let (normal, zeros) = normalize(magnitude, 31, 31);
-        // Taken apart so that the steps for subnormals vanish when `fraction_bits` is a constant.
-        let usual_bits = fraction_bits.min(NORMAL_FRACTION_BITS).named("usual_bits");
-        let excess = (fraction_bits - usual_bits).named("excess");
-        let binades = ((TOP_FIELD - 1) - usual_bits - zeros).named("binades");
-        let lost = excess.min(binades).named("lost");
-        let shift = ((excess - lost).min(MANTISSA_BITS) + 8).named("shift");
-        let is_inexact = (normal << (32 - shift)).is_above(0).named("is_inexact");
-        let significand = normal >> shift | is_inexact.select(1, 0);
-        let bits = (significand + ((binades - lost) << MANTISSA_BITS)).named("bits");
-        magnitude.is_zero().select(0, bits | value & SIGN)
-    })
+/// The magnitude as an exponent field above 23 mantissa bits, rounded to odd, where field 1 starts
+/// at 2^`min_exponent`. Normalising only that far lines the subnormals up with no further shift.
+pub fn magnitude<'b>(
+    value: Value<'b>,
+    fraction_bits: Value<'b>,
+    min_exponent: i32,
+    arithmetic: Arithmetic,
+) -> Value<'b> {
+    // These depend on `fraction_bits` alone, so they vanish where it is a constant.
+    let floor = (fraction_bits.min(VANISHING_FRACTION_BITS)
+        + OFFSET.wrapping_add_signed(min_exponent))
+    .named("min_normal_bit");
+    let top = (floor.max(OFFSET).min(OFFSET + 31) - OFFSET).named("top");
+    let under = (OFFSET - floor.min(OFFSET)).named("under");
+    let over = (floor.max(OFFSET + 31) - (OFFSET + 31)).min(31).named("over");
+
+    let magnitude = value.is_above(!SIGN).select(0 - value, value).named("magnitude");
+    let magnitude = round::to_odd(magnitude, over).named("magnitude");
+    let marked = magnitude | 1 << top;
+    let zeros = match arithmetic {
+        Arithmetic::Native => marked.leading_zeros(),
+        Arithmetic::Portable => normalize(marked.named("marked"), 31, 31).1,
+    };
+    let zeros = zeros.named("zeros");
+    let binades = (31 - top + magnitude.is_zero().select(0, under) - zeros).named("binades");
+    let significand =
+        round::to_odd((magnitude << zeros).named("normalized"), value.constant(31 - MANTISSA_BITS));
+    significand + (binades << MANTISSA_BITS)
 }
 
 pub fn from_f32() -> Function {
@@ -43,7 +52,7 @@ pub fn from_f32() -> Function {
         let scaled = (field + params[1].min(WHOLE + 32)).named("scaled");
         let left = (scaled.max(WHOLE) - WHOLE).min(31).named("left");
         let right = (WHOLE - scaled.min(WHOLE)).min(MANTISSA_BITS + 2).named("right");
-        let whole = round::to_even(significand << 1, right + 1).named("whole");
+        let whole = round::to_even(significand << 1, right).named("whole");
         let limit = ((params[0] >> 31) + !SIGN).named("limit");
         let bounded = whole.is_above(limit >> left).select(limit, whole << left).named("bounded");
         let signed = params[0].is_above(!SIGN).select(0 - bounded, bounded);

@@ -5,7 +5,7 @@
 use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS, QUIET_NAN, SIGN};
 
 use super::binades::{normalize, split};
-use super::round;
+use super::{Arithmetic, round};
 use crate::ir::{Builder, Function, Op, Signature, Type, Value};
 
 /// Added to exponent fields to keep them positive.
@@ -13,24 +13,17 @@ const OFFSET: u32 = 512;
 /// A working significand has 24 bits, two guard bits and a sticky bit.
 const GUARD_BITS: u32 = 3;
 
-/// Whether a target's own float arithmetic can be trusted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Floats {
-    Native,
-    Integer,
-}
-
-pub fn multiply(floats: Floats) -> Function {
-    function("impl_multiply", "The f32 product, on bits.", |a, b| match floats {
-        Floats::Native => a.binary(Op::FloatMul, b),
-        Floats::Integer => integer_product(a, b),
+pub fn multiply(arithmetic: Arithmetic) -> Function {
+    function("impl_multiply", "The f32 product, on bits.", |a, b| match arithmetic {
+        Arithmetic::Native => a.binary(Op::FloatMul, b),
+        Arithmetic::Portable => integer_product(a, b),
     })
 }
 
-pub fn divide(floats: Floats) -> Function {
-    function("impl_divide", "The f32 quotient, on bits.", |a, b| match floats {
-        Floats::Native => a.binary(Op::FloatDiv, b),
-        Floats::Integer => integer_quotient(a, b),
+pub fn divide(arithmetic: Arithmetic) -> Function {
+    function("impl_divide", "The f32 quotient, on bits.", |a, b| match arithmetic {
+        Arithmetic::Native => a.binary(Op::FloatDiv, b),
+        Arithmetic::Portable => integer_quotient(a, b),
     })
 }
 
@@ -103,7 +96,8 @@ fn normal_parts(bits: Value<'_>) -> (Value<'_>, Value<'_>) {
 /// The magnitude nearest to a working significand whose exponent field, plus [`OFFSET`], is `field`.
 fn round_and_pack<'b>(significand: Value<'b>, field: Value<'b>) -> Value<'b> {
     let normal_field = field.named("exponent").max(OFFSET + 1).named("normal_exponent");
-    let shift = ((normal_field - field).min(MANTISSA_BITS + 2) + GUARD_BITS).named("shift");
+    let shift =
+        ((normal_field - field).min(MANTISSA_BITS + 2) + (GUARD_BITS - 1)).named("below_half");
     let rounded = round::to_even(significand.named("unrounded"), shift).named("rounded");
     let binades = (normal_field - (OFFSET + 1)).min(254);
     ((binades << MANTISSA_BITS) + rounded).min(INFINITY).named("finite")
@@ -130,7 +124,8 @@ mod tests {
     fn integer_arithmetic_equals_the_fpu() {
         let mut rng = fastrand::Rng::with_seed(754);
         for operation in [multiply, divide] {
-            let (integer, native) = (operation(Floats::Integer), operation(Floats::Native));
+            let (integer, native) =
+                (operation(Arithmetic::Portable), operation(Arithmetic::Native));
             for _ in 0..400_000 {
                 let operands = [operand(&mut rng), operand(&mut rng)];
                 assert_eq!(integer.run(&operands), native.run(&operands), "{operands:X?}");

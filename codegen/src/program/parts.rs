@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Floats, Program, code_type, fixed, float, halves, random};
+use super::{Arithmetic, Program, code_type, encode, fixed, float, halves, random};
 use crate::ir::{Builder, Function, Signature, Type};
 
 /// A group of functions beyond encode, decode, `from_f32` and `to_f32`.
@@ -17,14 +17,13 @@ pub enum Part {
 /// The functions that are the same for every format.
 pub fn shared_functions() -> Vec<Function> {
     vec![
-        fixed::to_f32(),
         fixed::from_f32(),
         halves::f16_to_f32(),
         halves::f32_to_f16(),
         halves::f32_to_bf16(),
         random::function(),
-        float::multiply(Floats::Native),
-        float::divide(Floats::Native),
+        float::multiply(Arithmetic::Native),
+        float::divide(Arithmetic::Native),
     ]
 }
 
@@ -36,7 +35,7 @@ const RANDOM: (&str, Type) = ("random", Type::U32);
 const FRACTION_BITS: (&str, Type) = ("fraction_bits", Type::U32);
 
 impl Program {
-    pub fn functions(&self, parts: &[Part], floats: Floats) -> Vec<Function> {
+    pub fn functions(&self, parts: &[Part], arithmetic: Arithmetic) -> Vec<Function> {
         let (code, Self { encode, decode, .. }) = (code_type(self.format), self);
         let mut functions = vec![
             chain(Signature::new("from_f32", &[VALUE], code, "The code of a value."), &[encode]),
@@ -46,21 +45,19 @@ impl Program {
             ),
         ];
         functions.extend(parts.iter().flat_map(|part| match part {
-            Part::Fixed => self.fixed(code),
+            Part::Fixed => self.fixed(code, arithmetic),
             Part::Halves => self.halves(code),
             Part::Stochastic => self.stochastic(code),
-            Part::Scaled => self.scaled(code, floats),
+            Part::Scaled => self.scaled(code, arithmetic),
         }));
         functions
     }
 
-    fn fixed(&self, code: Type) -> Vec<Function> {
-        let doc = "The code of value / 2^fraction_bits, rounded once.";
-        let from = Signature::new("from_fixed", &[("value", Type::I32), FRACTION_BITS], code, doc);
+    fn fixed(&self, code: Type, arithmetic: Arithmetic) -> Vec<Function> {
         let doc = "A code's value times 2^fraction_bits, to the nearest integer, saturating. NaN gives 0.";
         let to = Signature::new("to_fixed", &[("code", code), FRACTION_BITS], Type::I32, doc);
         vec![
-            chain(from, &[&fixed::to_f32().into(), &self.encode]),
+            encode::from_fixed(self.format, self.policy, arithmetic),
             chain(to, &[&self.decode, &fixed::from_f32().into()]),
         ]
     }
@@ -95,8 +92,9 @@ impl Program {
     }
 
     /// Each comes on bits and on floats.
-    fn scaled(&self, code: Type, floats: Floats) -> Vec<Function> {
-        let (divide, multiply) = (float::divide(floats).into(), float::multiply(floats).into());
+    fn scaled(&self, code: Type, arithmetic: Arithmetic) -> Vec<Function> {
+        let (divide, multiply) =
+            (float::divide(arithmetic).into(), float::multiply(arithmetic).into());
         let doc = "The code of the f32 quotient value / scale.";
         let encode = [
             Signature::new("encode_scaled", &[BITS, SCALE_BITS], code, doc),

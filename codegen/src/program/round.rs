@@ -2,13 +2,12 @@
 
 use crate::ir::Value;
 
-pub fn to_even<'b>(position: Value<'b>, shift: Value<'b>) -> Value<'b> {
-    let is_odd = (position >> shift & 1).named("odd");
-    (position + (half_step(shift) - 1) + is_odd) >> shift
-}
-
-pub fn to_odd<'b>(position: Value<'b>, shift: Value<'b>) -> Value<'b> {
-    position >> shift | by_increment(position, shift, u32::MAX) & 1
+/// Takes `shift` - 1, the fraction bits below half a step.
+pub fn to_even<'b>(position: Value<'b>, below_half: Value<'b>) -> Value<'b> {
+    // A tie falls just short of the half, unless the code below is odd. At 0 the two wraps cancel.
+    let short = (position - 1).named("short_of_tie");
+    let is_odd = (short >> below_half >> 1 & 1).named("odd");
+    (((short + is_odd) >> below_half) + 1) >> 1
 }
 
 /// Adds a 32-bit fraction of a step, and truncates.
@@ -21,12 +20,8 @@ pub fn increment(shift: Value<'_>, fraction: u32) -> Value<'_> {
     match fraction {
         0 => shift.constant(0),
         u32::MAX => (1 << shift).named("step") - 1,
-        _ => half_step(shift),
+        _ => (1 << shift).named("step") >> 1,
     }
-}
-
-fn half_step(shift: Value<'_>) -> Value<'_> {
-    (1 << shift).named("step") >> 1
 }
 
 /// Goes up if the top 32 fraction bits and `random` carry. `shift` may pass 31.
@@ -34,4 +29,9 @@ pub fn stochastic<'b>(position: Value<'b>, shift: Value<'b>, random: Value<'b>) 
     let (left, right) = (32 - shift.min(32), (shift.max(32) - 32).min(31));
     let fraction = (position << left >> right).named("fraction");
     (position >> shift.min(31)) + fraction.is_above(!random).named("carries").select(1, 0)
+}
+
+/// Here `shift` may be 0.
+pub fn to_odd<'b>(position: Value<'b>, shift: Value<'b>) -> Value<'b> {
+    position >> shift | (position & increment(shift, u32::MAX)).min(1)
 }
