@@ -61,7 +61,9 @@ impl Outcomes {
     /// For stochastic rounding, which brings its own increment and overflows as nearest does.
     #[inline]
     pub const fn stochastic(format: Format, policy: Policy) -> Self {
-        Self::new(format, policy.with_rounding(Rounding::NearestEven))
+        let mut outcomes = Self::new(format, policy.with_rounding(Rounding::NearestEven));
+        outcomes.negative.increment = outcomes.positive.increment;
+        outcomes
     }
 }
 

@@ -78,7 +78,9 @@ fn is_below<'b>(a: Operand<'b>, b: Operand<'b>) -> Value<'b> {
     let (a_constant, b_constant) = (a.bounds.constant(), b.bounds.constant());
     let b_is_31_bits = b.bounds.high >> 31 == 0;
     let (a, b) = (a.value, b.value);
-    if let Some(bits) = droppable(b_constant).or(droppable(a_constant.map(|a| !a))) {
+    if b_constant == Some(1) {
+        mask((a >> 16 | a & 0xFFFF) - 1)
+    } else if let Some(bits) = droppable(b_constant).or(droppable(a_constant.map(|a| !a))) {
         mask((a >> bits) - (b >> bits))
     } else if let Some(bits) = droppable(a_constant).filter(|_| b_is_31_bits) {
         mask((0 - b).binary(Op::Sar, bits) + (a >> bits))

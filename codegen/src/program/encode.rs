@@ -20,8 +20,9 @@ pub fn function(format: Format, policy: Policy) -> Function {
 
 pub fn encode(format: Format, policy: Policy, bits: Value<'_>) -> Value<'_> {
     let outcomes = Outcomes::new(format, policy);
+    let Outcomes { positive, negative, .. } = outcomes;
     let tiny_values_vanish =
-        outcomes.positive.increment.max(outcomes.negative.increment) < u32::MAX;
+        positive.increment != u32::MAX && (negative.increment != u32::MAX || !format.is_signed());
     let is_far_above_subnormals =
         format.has_zero() && Placement::of(format).min_field > format.mantissa_bits() + 1;
     let magnitude = if tiny_values_vanish && is_far_above_subnormals {
@@ -80,21 +81,15 @@ impl<'b> Encoder<'b> {
         let Magnitude { position, shift, .. } = self.magnitude;
         let below_half = (shift - 1).min(LONGEST_SHIFT).named("below_half");
         let shift = shift.min(LONGEST_SHIFT).named("shift");
-        let rounded = |side: Side| match rounding {
-            Rounding::NearestEven if side.increment != u32::MAX => {
-                round::to_even(position, below_half)
-            }
+        let increment = |side: Side| round::increment(shift, side.increment);
+        match rounding {
+            Rounding::NearestEven => round::to_even(position, below_half),
             Rounding::Odd => round::to_odd(position, shift),
-            _ => round::by_increment(position, shift, side.increment),
-        };
-        let negatives_share_a_code = negative.last == 0 && negative.zero == negative.overflow;
-        if negative.increment == positive.increment || negatives_share_a_code {
-            rounded(positive)
-        } else if matches!(rounding, Rounding::Up | Rounding::Down) {
-            let increment = |side: Side| round::increment(shift, side.increment);
-            (position + self.is_negative.select(increment(negative), increment(positive))) >> shift
-        } else {
-            self.is_negative.select(rounded(negative), rounded(positive))
+            _ if !self.format.is_signed() => (position + increment(positive)) >> shift,
+            _ => {
+                (position + self.is_negative.select(increment(negative), increment(positive)))
+                    >> shift
+            }
         }
     }
 
@@ -102,7 +97,7 @@ impl<'b> Encoder<'b> {
     fn code(&self, rounded: Value<'b>) -> Value<'b> {
         let Self { format, bits, is_negative, .. } = *self;
         let Outcomes { positive, negative, payload_mask, zero_is_negative, .. } = self.outcomes;
-        let Magnitude { is_finite, is_nan, .. } = self.magnitude;
+        let Magnitude { is_zero, is_finite, is_nan, .. } = self.magnitude;
         let code = self.bounded(rounded);
         let payload = bits >> (MANTISSA_BITS - format.mantissa_bits()) & payload_mask;
         let settle_nan = |code: Value<'b>| {
@@ -115,11 +110,12 @@ impl<'b> Encoder<'b> {
             return settle_nan(code);
         }
         if !format.is_signed() {
-            let below_zero = rounded.is_zero().select(negative.zero, negative.overflow);
+            let vanishes = if negative.increment == u32::MAX { is_zero } else { rounded.is_zero() };
+            let below_zero = vanishes.select(negative.zero, negative.overflow);
             let below_zero = is_finite.select(below_zero, negative.infinity);
             let mut code = is_negative.select(below_zero, code).named("code");
             if zero_is_negative && negative.zero != 0 {
-                code = (bits & !SIGN).is_zero().select(negative.zero, code).named("code");
+                code = is_zero.select(negative.zero, code).named("code");
             }
             return is_nan.select(payload | positive.nan, code);
         }

@@ -19,6 +19,7 @@ pub struct Magnitude<'b> {
     pub position: Value<'b>,
     /// How many fraction bits `position` has.
     pub shift: Value<'b>,
+    pub is_zero: Test<'b>,
     pub is_finite: Test<'b>,
     pub is_nan: Test<'b>,
 }
@@ -38,6 +39,7 @@ impl<'b> Magnitude<'b> {
         Self {
             position: position.named("position"),
             shift: extra_shift + (MANTISSA_BITS - format.mantissa_bits()),
+            is_zero: magnitude.is_zero().named("is_zero"),
             is_finite: magnitude.is_below(INFINITY).named("is_finite"),
             is_nan: magnitude.is_above(INFINITY).named("is_nan"),
         }
@@ -55,6 +57,7 @@ impl<'b> Magnitude<'b> {
         Self {
             position: position.named("position"),
             shift: extra_shift + (WIDTH - format.mantissa_bits()),
+            is_zero: doubled.is_zero().named("is_zero"),
             is_finite: field.is_below(SPECIAL_FIELD).named("is_finite"),
             is_nan: !(position - 1).is_below(infinity).named("is_number"),
         }
@@ -72,6 +75,7 @@ impl<'b> Magnitude<'b> {
         Self {
             position: (magnitude.named("position").max(smallest) - smallest).named("position"),
             shift: value.constant(MANTISSA_BITS - format.mantissa_bits()),
+            is_zero: value.is_zero().named("is_zero"),
             is_finite: always,
             is_nan: !always,
         }

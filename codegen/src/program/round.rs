@@ -2,17 +2,12 @@
 
 use crate::ir::Value;
 
-/// Takes `shift` - 1, the fraction bits below half a step.
+/// Takes `shift` - 1, the fraction bits below half a step: at most 30 if `position` can be 0.
 pub fn to_even<'b>(position: Value<'b>, below_half: Value<'b>) -> Value<'b> {
     // A tie falls just short of the half, unless the code below is odd. At 0 the two wraps cancel.
     let short = (position - 1).named("short_of_tie");
     let is_odd = (short >> below_half >> 1 & 1).named("odd");
     (((short + is_odd) >> below_half) + 1) >> 1
-}
-
-/// Adds a 32-bit fraction of a step, and truncates.
-pub fn by_increment<'b>(position: Value<'b>, shift: Value<'b>, fraction: u32) -> Value<'b> {
-    (position + increment(shift, fraction)) >> shift
 }
 
 /// A 32-bit fraction of a step (none, a half, or all but nothing) in units of `position`.
@@ -31,7 +26,7 @@ pub fn stochastic<'b>(position: Value<'b>, shift: Value<'b>, random: Value<'b>) 
     (position >> shift.min(31)) + fraction.is_above(!random).named("carries").select(1, 0)
 }
 
-/// Here `shift` may be 0.
+/// The floor, joined with the ceiling's lowest bit. Here `shift` may be 0.
 pub fn to_odd<'b>(position: Value<'b>, shift: Value<'b>) -> Value<'b> {
-    position >> shift | (position & increment(shift, u32::MAX)).min(1)
+    position >> shift | (0 - position) >> shift & 1
 }
