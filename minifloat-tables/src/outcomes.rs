@@ -81,6 +81,7 @@ const fn nan_code(format: Format, policy: Policy, negative: bool) -> u32 {
     let is_negative = match policy.nan_sign(format) {
         NanSign::ByRule => negative && code != 0,
         NanSign::Clear => false,
+        NanSign::Set => true,
         NanSign::Flipped => !negative,
     };
     if is_negative { format.sign_mask() | code } else { code }

@@ -55,6 +55,7 @@ pub(crate) struct Habits {
 pub(crate) enum NanSign {
     ByRule,
     Clear,
+    Set,
     Flipped,
 }
 

@@ -67,6 +67,7 @@ fn encode_nan(format: Format, policy: Policy, negative: bool, payload: u32) -> u
     let negative = match policy.nan_sign(format) {
         NanSign::ByRule => negative && !loses_sign,
         NanSign::Clear => false,
+        NanSign::Set => true,
         NanSign::Flipped => !negative,
     };
     let sign = if negative { format.sign_mask() } else { 0 };

@@ -10,13 +10,13 @@ crate::keyword_enum! {
     Vendor {
         /// NumPy's `astype` with the ml_dtypes package.
         MlDtypes = "ml_dtypes",
-        /// PyTorch's `Tensor.to` on the CPU.
+        /// PyTorch's `Tensor.to` of a contiguous tensor on the CPU.
         Pytorch = "pytorch",
-        /// ONNX's `Cast` with its default attributes.
+        /// ONNX's `Cast` with its default attributes, as its reference evaluator runs it.
         Onnx = "onnx",
-        /// CUDA's conversions with `__NV_SATFINITE`, which its constructors use.
+        /// The constructors of CUDA's types, which below 16 bits saturate.
         Cuda = "cuda",
-        /// CUDA's conversions with `__NV_NOSAT`.
+        /// Those of CUDA's conversions that take `__NV_NOSAT`.
         CudaNosat = "cuda_nosat",
         /// CubeCL's conversions on the host.
         Cubecl = "cubecl",
@@ -34,6 +34,8 @@ enum Known {
     Fp4,
     Ue8m0,
     Ue5m3,
+    F16,
+    Bf16,
 }
 
 impl Known {
@@ -51,6 +53,8 @@ impl Known {
             (true, _, Finite, (2, 1, 1)) => Self::Fp4,
             (false, false, FnNan, (8, 0, 127)) => Self::Ue8m0,
             (false, true, FnNan, (5, 3, 15)) => Self::Ue5m3,
+            (true, _, Ieee, (5, 10, 15)) => Self::F16,
+            (true, _, Ieee, (8, 7, 127)) => Self::Bf16,
             _ => return None,
         })
     }
@@ -67,7 +71,7 @@ impl Policy {
     /// assert_eq!(reference::encode(e5m2, policy, (-f32::NAN).to_bits()), 0x7F);
     /// ```
     pub const fn like(vendor: Vendor, format: Format) -> Result<Self, UnsupportedFormat> {
-        use Known::{E4M3, E5M2, Fnuz, Fp4, Fp6, MlDtypesFp8, Ue5m3, Ue8m0};
+        use Known::{Bf16, E4M3, E5M2, F16, Fnuz, Fp4, Fp6, MlDtypesFp8, Ue5m3, Ue8m0};
         use Overflow::{NoSaturate, Saturate, SaturateFinite};
         use Rounding::{NearestAway, NearestEven, Up};
         use Vendor::{Cubecl, Cuda, CudaNosat, MlDtypes, Onnx, Pytorch};
@@ -76,6 +80,7 @@ impl Policy {
         const NO_PAYLOAD: Habits = Habits { nan_mantissa: NanMantissa::QuietBit, ..NONE };
         const ALL_ONES: Habits = Habits { nan_mantissa: NanMantissa::AllOnes, ..NONE };
         const POSITIVE_NAN: Habits = Habits { nan_sign: NanSign::Clear, ..ALL_ONES };
+        const EVERY_BIT_SET: Habits = Habits { nan_sign: NanSign::Set, ..ALL_ONES };
         const FLIPPED_ZERO: Habits = Habits { nan_sign: NanSign::Flipped, ..NONE };
         const MAGNITUDE: Habits = Habits { negatives: Negatives::ByMagnitude, ..NONE };
         const NEGATIVE_NAN: Habits = Habits { negatives: Negatives::NeverZero, ..NONE };
@@ -85,23 +90,28 @@ impl Policy {
         };
         let (rounding, overflow, habits) = match (vendor, known) {
             (MlDtypes, E4M3 | E5M2 | Fnuz | MlDtypesFp8) => (NearestEven, NoSaturate, NO_PAYLOAD),
+            (MlDtypes | Onnx, Bf16) => (NearestEven, NoSaturate, NO_PAYLOAD),
             (MlDtypes | Onnx, Fp6 | Fp4) => (NearestEven, Saturate, FLIPPED_ZERO),
             (MlDtypes, Ue8m0) => (NearestAway, NoSaturate, NONE),
             (MlDtypes, Ue5m3) => (NearestEven, NoSaturate, NEGATIVE_NAN),
             (Pytorch, E4M3) => (NearestEven, Saturate, NONE),
             (Pytorch, E5M2 | Fnuz) => (NearestEven, NoSaturate, ALL_ONES),
             (Pytorch, Ue8m0) => (NearestAway, NoSaturate, MAGNITUDE),
+            (Pytorch, Bf16) => (NearestEven, NoSaturate, EVERY_BIT_SET),
+            (Pytorch | Onnx, F16) => (NearestEven, NoSaturate, NONE),
             (Onnx, E4M3 | E5M2 | Fnuz) => (NearestEven, Saturate, NO_PAYLOAD),
             (Onnx, Ue8m0) => (Up, SaturateFinite, MAGNITUDE),
             (Cuda, E4M3 | E5M2 | Fp6 | Fp4) => (NearestEven, Saturate, POSITIVE_NAN),
             (Cuda, Ue8m0) => (Up, Saturate, MAGNITUDE),
             (Cuda, Ue5m3) => (NearestEven, Saturate, MAGNITUDE),
+            (Cuda, F16 | Bf16) => (NearestEven, NoSaturate, POSITIVE_NAN),
             (CudaNosat, E4M3 | E5M2) => (NearestEven, NoSaturate, POSITIVE_NAN),
             (CudaNosat, Ue8m0) => (Up, NoSaturate, MAGNITUDE),
             (CudaNosat, Ue5m3) => (NearestEven, NoSaturate, MAGNITUDE),
             (Cubecl, E4M3 | E5M2) => (NearestEven, Saturate, NONE),
             (Cubecl, Fp4) => (NearestEven, Saturate, POSITIVE_NAN),
             (Cubecl, Ue8m0) => (Up, Saturate, NONE),
+            (Cubecl, F16 | Bf16) => (NearestEven, NoSaturate, NONE),
             _ => return Err(UnsupportedFormat { vendor, format }),
         };
         let nan_to =
