@@ -7,20 +7,18 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
 import gfloat_cases
 import ml_dtypes_cases
-from golden import Case, MismatchError, Table, compare
+import stochastic
+from golden import COMPATIBILITY, Case, MismatchError, Table, compare
 
 ORACLES: dict[str, Callable[[], Iterable[Case]]] = {
     "ml_dtypes": ml_dtypes_cases.cases,
     "gfloat": gfloat_cases.cases,
 }
-COMPATIBILITY = Path(__file__).parent.parent / "docs/compatibility.md"
 
 
 def faults(cli: str, oracle: str, cases: list[Case]) -> list[str]:
@@ -47,12 +45,8 @@ def faults(cli: str, oracle: str, cases: list[Case]) -> list[str]:
 
 
 def catches_a_planted_fault(cli: str, case: Case) -> bool:
-    """Moves the start of one row by one pattern, as a wrong tie would."""
-    table = Table.load(cli, case.spec)
-    firsts = table.firsts.copy()
-    firsts[len(firsts) // 4] += 1
     try:
-        compare(replace(table, firsts=firsts), case)
+        compare(Table.load(cli, case.spec).with_a_wrong_tie(), case)
     except MismatchError:
         return True
     return False
@@ -61,4 +55,5 @@ def catches_a_planted_fault(cli: str, case: Case) -> bool:
 if __name__ == "__main__":
     np.seterr(invalid="ignore", over="ignore")  # NaNs and overflows are among the inputs.
     found = [f for name, cases in ORACLES.items() for f in faults(sys.argv[1], name, list(cases()))]
+    found += stochastic.faults(sys.argv[1])
     sys.exit("\n".join(found) or 0)

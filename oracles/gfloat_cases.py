@@ -1,7 +1,8 @@
 """gfloat's own formats and custom ones, under each of its rounding modes, saturating and not."""
 
 from collections.abc import Iterator
-from itertools import product
+from functools import partial
+from itertools import chain, product
 
 import gfloat
 import numpy as np
@@ -59,19 +60,19 @@ ONE_NAN = Difference("gfloat-one-nan", _one_nan)
 
 
 def cases() -> Iterator[Case]:
-    for (name, options, info), rounding, saturate in product(_formats(), ROUNDINGS, (True, False)):
+    every = chain(chosen_formats(), _p3109_formats())
+    for (name, options, info), rounding, saturate in product(every, ROUNDINGS, (True, False)):
         overflow = "saturate" if saturate else "no_saturate"
         spec = f"{name} < {options}{overflow}, round: {rounding} >"
         yield _case(spec, info, ROUNDINGS[rounding], saturate)
 
 
-def _formats() -> Iterator[tuple[str, str, FormatInfo]]:
+def chosen_formats() -> Iterator[tuple[str, str, FormatInfo]]:
     """Each format as our name and options, and as gfloat's description."""
     for name, info in NAMED.items():
         yield name, "", info
     yield "F16", "e:5, m:10, ", formats.format_info_binary16
     yield "BF16", "e:8, m:7, ", formats.format_info_bfloat16
-    yield from _p3109_formats()
     for e, m, bias, signed, specials in CUSTOM:
         info = FormatInfo(
             "custom",
@@ -111,13 +112,14 @@ def _case(spec: str, info: FormatInfo, mode: RoundMode, saturate: bool) -> Case:
     def decode(codes: Bits) -> Floats:
         return gfloat.decode_ndarray(info, codes.astype(np.int64)).astype(np.float32)
 
-    def accepts(inputs: Floats) -> Mask:
-        """gfloat raises, or returns no code of the format, for the others."""
-        refused = np.isnan(inputs) & (info.num_nans == 0)
-        if not info.is_signed:
-            refused |= inputs < info.min
-        if info.num_nans == 0 and not saturate:
-            refused |= np.abs(inputs) > info.max
-        return ~refused
+    return Case(spec, encode, decode, [ONE_NAN], partial(accepted, info, saturate))
 
-    return Case(spec, encode, decode, [ONE_NAN], accepts)
+
+def accepted(info: FormatInfo, saturate: bool, inputs: Floats) -> Mask:
+    """gfloat raises, or returns no code of the format, for the other inputs."""
+    refused = np.isnan(inputs) & (info.num_nans == 0)
+    if not info.is_signed:
+        refused |= inputs < info.min
+    if info.num_nans == 0 and not saturate:
+        refused |= np.abs(inputs) > info.max
+    return ~refused

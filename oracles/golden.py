@@ -4,7 +4,8 @@ import json
 import subprocess
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 Bits = NDArray[np.uint32]
 Floats = NDArray[np.float32]
 Mask = NDArray[np.bool_]
+
+COMPATIBILITY = Path(__file__).parent.parent / "docs/compatibility.md"
 
 SIGN = 0x8000_0000
 # Zero, the ends of the subnormals, the largest f32, infinity, a signalling and a quiet NaN.
@@ -46,6 +49,12 @@ class Table:
         """Each row's first and last pattern, f32's landmarks, and seeded noise."""
         lasts = self.firsts - np.uint32(1)  # Row 0 wraps to the end of the last row.
         return np.concatenate([self.firsts, lasts, LANDMARKS, LANDMARKS | SIGN, NOISE])
+
+    def with_a_wrong_tie(self) -> "Table":
+        """A planted fault: one row starts one pattern late."""
+        firsts = self.firsts.copy()
+        firsts[len(firsts) // 4] += 1
+        return replace(self, firsts=firsts)
 
 
 @dataclass(frozen=True)
@@ -98,13 +107,19 @@ def compare(table: Table, case: Case) -> Counter[str]:
     inputs = bits.view(np.float32)
     encoded = Encoded(table, inputs, table.encode(bits), case.encode(inputs))
     counts = Counter(inputs=len(bits), codes=len(codes))
-    unexplained = encoded.ours != encoded.theirs
-    for difference in case.differences:
-        covered = unexplained & difference.covers(encoded)
-        counts[difference.name] = int(covered.sum())
-        unexplained &= ~covered
-    _refuse(unexplained, f"{table.spec} encodes", bits, encoded.ours, encoded.theirs)
+    counts.update({name: int(at.sum()) for name, at in explain(encoded, case.differences).items()})
     return counts
+
+
+def explain(e: Encoded, differences: Sequence[Difference]) -> dict[str, Mask]:
+    """Where each difference shows. Codes that differ anywhere else are an error."""
+    unexplained = e.ours != e.theirs
+    covered = {}
+    for difference in differences:
+        covered[difference.name] = unexplained & difference.covers(e)
+        unexplained &= ~covered[difference.name]
+    _refuse(unexplained, f"{e.table.spec} encodes", e.inputs.view(np.uint32), e.ours, e.theirs)
+    return covered
 
 
 def _refuse(wrong: Mask, what: str, inputs: Bits, ours: Bits, theirs: Bits) -> None:

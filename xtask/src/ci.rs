@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
-use crate::{backends, oracles};
+use crate::{backends, conformance, oracles};
 
 type Step = fn(&Shell) -> Result<()>;
 
@@ -19,6 +19,7 @@ const STEPS: &[(&str, Step)] = &[
     ("doc", doc),
     ("features", features),
     ("oracles", oracles::check),
+    ("conformance", conformance::check_for_ci),
     ("backends", backends::test),
     ("sweep", backends::sweep_for_ci),
 ];
@@ -43,6 +44,7 @@ pub fn run(sh: &Shell, Args { steps }: Args) -> Result<()> {
 
 fn fmt(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo fmt --check --manifest-path benchmarks/peers/Cargo.toml").run()?;
+    cmd!(sh, "cargo fmt --check --manifest-path oracles/vendors/cubecl/Cargo.toml").run()?;
     cmd!(sh, "cargo fmt --all --check").run()?;
     // No package owns this file, so cargo passes it by.
     Ok(cmd!(sh, "rustfmt --check --edition 2024 gpu-tests/drivers/driver.rs").run()?)

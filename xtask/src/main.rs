@@ -3,6 +3,7 @@
 mod backends;
 mod bench;
 mod ci;
+mod conformance;
 mod cross;
 mod firmware;
 mod oracles;
@@ -19,6 +20,8 @@ enum Task {
     Ci(ci::Args),
     /// Measure speed beside the peers, against the targets.
     Bench(bench::Args),
+    /// Hold each `like:` policy to the real system, on all 2^32 inputs.
+    Conformance(conformance::Args),
     /// Inspect linked firmware, and run it under QEMU.
     Firmware(firmware::Args),
     /// Try all 2^32 inputs against the golden table: `[SPEC...] [--backend NAME,...]`.
@@ -38,6 +41,7 @@ fn main() -> Result<()> {
     match task {
         Task::Ci(args) => ci::run(&sh, args),
         Task::Bench(args) => bench::run(&sh, args),
+        Task::Conformance(args) => conformance::run(&sh, args),
         Task::Firmware(args) => firmware::run(&sh, args),
         Task::Sweep { args } => backends::sweep(&sh, &args),
         Task::Weights => backends::weights(&sh),

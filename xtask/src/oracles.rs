@@ -12,11 +12,15 @@ pub fn python(sh: &Shell) -> Result<PathBuf> {
     tools::python(sh, "oracles", "oracles/requirements.txt")
 }
 
-/// Holds the golden table, as the CLI prints it, to each oracle.
-pub fn check(sh: &Shell) -> Result<()> {
-    let python = python(sh)?;
+/// Builds the CLI, from which the oracles read the golden table.
+pub fn cli(sh: &Shell) -> Result<PathBuf> {
     cmd!(sh, "cargo build").run()?;
     // Cargo puts the CLI beside this program, wherever the target folder is.
-    let cli = std::env::current_exe()?.with_file_name("picofloat");
+    Ok(std::env::current_exe()?.with_file_name("picofloat"))
+}
+
+/// Holds the golden table, as the CLI prints it, to each oracle.
+pub fn check(sh: &Shell) -> Result<()> {
+    let (python, cli) = (python(sh)?, cli(sh)?);
     Ok(cmd!(sh, "{python} oracles/check.py {cli}").run()?)
 }

@@ -29,7 +29,6 @@ pub fn python(sh: &Shell, name: &str, requirements: &str) -> Result<PathBuf> {
 }
 
 /// The prefix of a conda-forge environment that holds these packages. Needs micromamba.
-#[allow(dead_code, reason = "no task needs a conda-forge package yet")]
 pub fn conda(sh: &Shell, name: &str, packages: &[&str]) -> Result<PathBuf> {
     install_once(sh, name, &packages.join("\n"), |env| {
         cmd!(sh, "micromamba create -qy -p {env} --override-channels -c conda-forge {packages...}")

@@ -1,0 +1,1 @@
+"""The real systems that `like:` names, and oneDNN."""
