@@ -6,7 +6,7 @@
 use std::fmt::Debug;
 
 use picofloat::{Bits, Codec, Format, Minifloat, Policy, SliceError, Specials, slice};
-use picofloat_testkit::{GoldenTable, codes_with_noise, custom_specs, quick_inputs};
+use picofloat_testkit::{GoldenTable, codes_with_noise, custom_specs, quick_inputs, vendor_specs};
 
 const BLOCK: usize = 32;
 /// The values between two of the kernels' checks for NaN and infinity.
@@ -175,6 +175,13 @@ fn custom_specs_match_their_tables() {
             9..=16 => check_codec::<u16>(codec, Cuts::WholeAndShort),
             _ => check_codec::<u32>(codec, Cuts::WholeAndShort),
         }
+    }
+}
+
+#[test]
+fn vendors_policies_match_their_tables() {
+    for spec in vendor_specs() {
+        check_codec::<u8>(Codec::new(spec.format, spec.policy), Cuts::WholeAndShort);
     }
 }
 

@@ -53,7 +53,7 @@ impl<const NORMALISES: bool> Encoder<NORMALISES> {
         let subnormals = u32::from(format.has_zero());
         let infinity = codec.round(INFINITY, INFINITY + codec.lift * BINADE).min(u16::MAX.into());
         let (negative_limit, negative_gains) = match negative.sign {
-            0 => (0, negative.overflow),
+            _ if negative.last == 0 => (0, negative.overflow),
             // Where overflow gives the code of -0, that is one more than the largest magnitude.
             sign => (if negative.overflow == sign { sign } else { negative.overflow ^ sign }, sign),
         };

@@ -24,7 +24,7 @@ pub(super) struct Encoder<const MIRRORED: bool> {
     weights: __m256i,
     shift: __m256i,
     overflow: __m256i,
-    /// The bits of its magnitude that a negative value keeps: none, if the format has no sign.
+    /// The bits of its magnitude that a negative value keeps: none, if it has no code.
     negative_keeps: __m256i,
     /// What it gains: the sign, or else the code of negative overflow.
     negative_gains: __m256i,
@@ -40,6 +40,7 @@ impl<const MIRRORED: bool> Encoder<MIRRORED> {
         let (format, outcomes) = (codec.format(), &codec.outcomes);
         let m = format.mantissa_bits();
         let suits = codec.policy().rounding() == Rounding::NearestEven
+            && outcomes.negative.increment == outcomes.positive.increment
             && format.bits() <= 8
             && format.has_zero()
             && (format.has_negative_zero() && format.bits() == 8) == MIRRORED
@@ -53,9 +54,9 @@ impl<const MIRRORED: bool> Encoder<MIRRORED> {
         let rebias = (codec.min_field << m).wrapping_neg() & 0xFFFF;
         let shift = HIGH_MANTISSA_BITS - m;
         let scale = f32::from_bits((BIAS as u32 + m - MANTISSA_BITS) << MANTISSA_BITS);
-        let (keeps, gains) = match format.sign_mask() {
+        let (keeps, gains) = match outcomes.negative.last {
             0 => (0, outcomes.negative.overflow),
-            sign => (u32::MAX, sign),
+            _ => (u32::MAX, outcomes.negative.sign),
         };
         Some(Self {
             floor: _mm256_set1_epi32((codec.min_field << MANTISSA_BITS | rebias) as i32),
