@@ -228,6 +228,13 @@ pub fn params(function: &Function, param: impl Fn(&str, Type) -> String) -> Stri
     params.collect::<Vec<_>>().join(", ")
 }
 
+/// The parameters that folding left unused, as when every fixed-point value overflows a format.
+pub fn unused_params(function: &Function) -> impl Iterator<Item = &'static str> {
+    let is_used = |index| function.nodes.iter().any(|node| node.expr == Expr::Param(index));
+    let params = function.signature.params.iter().enumerate();
+    params.filter(move |&(index, _)| !is_used(index)).map(|(_, &(name, _))| name)
+}
+
 /// A function's doc, with `marker` before each line.
 pub fn comment(function: &Function, marker: &str) -> String {
     function.signature.doc.lines().map(|line| format!("{marker} {line}\n")).collect()

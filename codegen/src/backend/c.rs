@@ -153,7 +153,10 @@ impl Language for Dialect {
         };
         format!(
             "{tables}{doc}{qualifiers} {returns} {name}({params}) {{\n\
-             {statements}{INDENT}return {result};\n}}",
+             {unused}{statements}{INDENT}return {result};\n}}",
+            unused = print::unused_params(function)
+                .map(|name| format!("{INDENT}(void){name};\n"))
+                .collect::<String>(),
             doc = print::comment(function, "//"),
             qualifiers = self.qualifiers,
             returns = self.type_name(function.signature.returns),

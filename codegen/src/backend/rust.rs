@@ -130,7 +130,10 @@ impl Language for Rust {
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
         format!(
             "{tables}{doc}#[inline]\n{ALLOW}\npub const fn {name}({params}) -> {returns} {{\n\
-             {statements}{INDENT}{result}\n}}",
+             {unused}{statements}{INDENT}{result}\n}}",
+            unused = print::unused_params(function)
+                .map(|name| format!("{INDENT}let _ = {name};\n"))
+                .collect::<String>(),
             tables = function.tables.iter().map(|table| self.table(table)).collect::<String>(),
             doc = print::comment(function, "///"),
             name = self.global(function.signature.name),
