@@ -46,6 +46,8 @@ impl Language for Python {
         let plain = Code::infix(a, symbol(op), b);
         match op {
             Op::Add | Op::Sub | Op::Shl => Code::compound(plain.nested() + " & 0xFFFFFFFF"),
+            // Linters want the constant on the right.
+            Op::Less if a.text.starts_with(|c: char| c.is_ascii_digit()) => Code::infix(b, ">", a),
             Op::Min => Code::atom(format!("min({}, {})", a.text, b.text)),
             Op::Max => Code::atom(format!("max({}, {})", a.text, b.text)),
             _ => plain,
