@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 /// A file written beside its place. Dropping it leaves the old file as it was.
@@ -14,6 +14,7 @@ pub struct PendingFile {
 
 impl PendingFile {
     pub fn new(path: PathBuf, contents: &[u8]) -> Result<Self> {
+        ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
         let folder = path.parent().unwrap_or(Path::new("."));
         // Made like any other file, not private as temporary files are.
         let file = tempfile::Builder::new()

@@ -1,0 +1,32 @@
+//! The generated text, so that a change to it shows in review. `gpu-tests` executes it.
+
+use picofloat_codegen::{Generator, Target};
+
+fn generator(spec: &str) -> Generator {
+    Generator::new(&spec.parse().unwrap()).unwrap()
+}
+
+#[test]
+fn e4m3_in_every_language() {
+    let generator = generator("e4m3");
+    for &target in Target::ALL {
+        insta::assert_snapshot!(format!("e4m3_{target}"), generator.source(target));
+    }
+}
+
+#[test]
+fn the_golden_table_as_json() {
+    insta::assert_snapshot!("e2m1_json", generator("e2m1").table_json());
+}
+
+#[test]
+fn a_file_opens_with_the_command_that_remakes_it() {
+    let spec =
+        "Odd_1 < e:2, m:1, bias:-3, finite, encoder: table, decoder: compact, section: \".x\" >";
+    for &target in Target::ALL {
+        let source = generator(spec).source(target);
+        let command = source.lines().find(|line| line.contains("picofloat gen '")).unwrap();
+        assert!(command.ends_with(&format!("' --target {target}")));
+        assert_eq!(generator(command.split('\'').nth(1).unwrap()).source(target), source);
+    }
+}
