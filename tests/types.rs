@@ -274,6 +274,14 @@ fn the_macro_works_in_a_function_and_inside_another_macro() {
     assert_eq!((Local::MAX.to_f32(), E5M2::from_f32(1e9).to_f32()), (24.0, 57344.0));
 }
 
+/// Section names like this one are ELF's. The firmware tests look at where the tables land.
+#[cfg(target_os = "linux")]
+#[test]
+fn a_link_section_needs_no_unsafe_code_of_the_users() {
+    minifloat!(Placed < e:2, m:1, finite, encoder: table, section: ".rodata.placed" >);
+    assert_eq!(Placed::from_f32(std::hint::black_box(2.9)).to_f32(), 3.0);
+}
+
 #[test]
 fn each_macro_error_is_one_message_at_its_token() {
     trybuild::TestCases::new().compile_fail("tests/ui/*.rs");

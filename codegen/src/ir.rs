@@ -104,7 +104,7 @@ impl Expr {
 pub struct Node {
     pub expr: Expr,
     pub bounds: Bounds,
-    /// The variable that holds it in printed source.
+    /// The variable that holds it in printed source, and after `": "` a comment to print above it.
     pub label: Option<&'static str>,
 }
 

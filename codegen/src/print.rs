@@ -5,29 +5,39 @@ use crate::ir::{Expr, Function, Id, Op, Table, Type};
 pub const INDENT: &str = "    ";
 const TABLE_WIDTH: usize = 96;
 
-/// An expression's text, and whether it needs parentheses inside another.
+/// An expression's text, and how tightly it binds.
 #[derive(Clone)]
 pub struct Code {
     pub text: String,
-    pub is_atom: bool,
+    binding: Binding,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Binding {
+    Atom,
+    Sum,
+    Loose,
 }
 
 impl Code {
     pub fn atom(text: String) -> Self {
-        Self { text, is_atom: true }
+        Self { text, binding: Binding::Atom }
     }
 
     pub fn compound(text: String) -> Self {
-        Self { text, is_atom: false }
+        Self { text, binding: Binding::Loose }
     }
 
     pub fn infix(a: &Self, symbol: &str, b: &Self) -> Self {
-        Self::compound(format!("{} {symbol} {}", a.nested(), b.nested()))
+        let binding = if matches!(symbol, "+" | "-") { Binding::Sum } else { Binding::Loose };
+        let is_chain = binding == Binding::Sum && a.binding == Binding::Sum;
+        let left = if is_chain { a.text.clone() } else { a.nested() };
+        Self { text: format!("{left} {symbol} {}", b.nested()), binding }
     }
 
-    /// Nothing relies on precedence: WGSL forbids it, and C compilers warn of it.
+    /// Only sums rely on precedence: WGSL forbids most else, and C compilers warn of it.
     pub fn nested(&self) -> String {
-        if self.is_atom { self.text.clone() } else { format!("({})", self.text) }
+        if self.binding == Binding::Atom { self.text.clone() } else { format!("({})", self.text) }
     }
 }
 
@@ -39,9 +49,19 @@ pub trait Language {
         Code::atom(digits)
     }
 
-    /// A literal that must bring its type along, because it comes first in an operation.
-    fn typed_literal(&self, digits: String) -> Code {
+    /// A literal that comes first in `op`, or in a selection, and so may have to bring its type.
+    fn leading_literal(&self, digits: String, _op: Option<Op>) -> Code {
         self.literal(digits)
+    }
+
+    /// What starts a comment.
+    fn comment(&self) -> &'static str {
+        "//"
+    }
+
+    /// Whether min and max spell each operand twice, so that it deserves a variable.
+    fn repeats_operands(&self) -> bool {
+        false
     }
 
     /// A value of another type as a `u32`.
@@ -58,7 +78,7 @@ pub trait Language {
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code;
 
     fn not(&self, value: &Code) -> Code {
-        Code::compound(format!("~{}", value.nested()))
+        Code::atom(format!("~{}", value.nested()))
     }
 
     fn select(&self, test: &Code, if_true: &Code, if_false: &Code) -> Code {
@@ -111,14 +131,18 @@ impl Printer<'_> {
         for (id, node) in nodes.iter().enumerate() {
             self.codes.push(self.expression(node.expr));
             let operands = nodes.iter().flat_map(|user| user.expr.operands());
-            // Some languages spell min and max with each operand twice.
-            let is_repeated = nodes.iter().any(|user| {
+            let is_repeated = self.language.repeats_operands() && nodes.iter().any(|user| {
                 matches!(user.expr, Expr::Binary(Op::Min | Op::Max, a, b) if a == id || b == id)
             });
             let uses = operands.filter(|&used| used == id).count() + usize::from(is_repeated);
             let is_leaf = matches!(node.expr, Expr::Param(_) | Expr::Const(_));
             if !is_leaf && (uses > 1 || (uses == 1 && node.label.is_some())) {
-                let name = fresh_name(node.label.unwrap_or("part"), &names);
+                let label = node.label.unwrap_or("part");
+                let (label, note) = label.split_once(": ").unwrap_or((label, ""));
+                let name = fresh_name(label, &names);
+                if !note.is_empty() {
+                    statements += &format!("{INDENT}{} {note}\n", self.language.comment());
+                }
                 let is_test = matches!(node.expr, Expr::Binary(Op::Less, ..));
                 let statement = self.language.variable(&name, is_test, &self.typed(id, Type::U32));
                 statements += &format!("{INDENT}{statement}\n");
@@ -146,7 +170,7 @@ impl Printer<'_> {
             }
             Expr::Binary(op, a, b) => (self.binary(op, a, b), Type::U32),
             Expr::Select { test, if_true, if_false } => {
-                let if_true = self.leading(if_true);
+                let if_true = self.leading(if_true, None);
                 (language.select(&word(test), &if_true, &word(if_false)), Type::U32)
             }
             Expr::Lookup { table, .. } => {
@@ -165,20 +189,23 @@ impl Printer<'_> {
     }
 
     fn binary(&self, op: Op, a: Id, b: Id) -> Code {
-        let (language, left) = (self.language, self.leading(a));
+        let (language, left) = (self.language, self.leading(a, Some(op)));
         match (op, self.function.nodes[b].expr) {
             (Op::Xor, Expr::Const(u32::MAX)) => language.not(&left),
             (Op::Add, Expr::Const(c)) if c.cast_signed() < 0 => {
                 language.binary(Op::Sub, &left, &language.literal(digits(c.wrapping_neg())))
+            }
+            (Op::And | Op::Or | Op::Xor, Expr::Const(c @ 10..)) => {
+                language.binary(op, &left, &language.literal(format!("0x{c:X}")))
             }
             _ => language.binary(op, &left, &self.typed(b, Type::U32)),
         }
     }
 
     /// An operand that sets the type of its operation.
-    fn leading(&self, id: Id) -> Code {
+    fn leading(&self, id: Id, op: Option<Op>) -> Code {
         match self.function.nodes[id].expr {
-            Expr::Const(value) => self.language.typed_literal(digits(value)),
+            Expr::Const(value) => self.language.leading_literal(digits(value), op),
             _ => self.typed(id, Type::U32),
         }
     }
@@ -193,7 +220,7 @@ impl Printer<'_> {
 }
 
 fn digits(value: u32) -> String {
-    if value <= 32 { value.to_string() } else { format!("0x{value:X}") }
+    if value < 1024 { value.to_string() } else { format!("0x{value:X}") }
 }
 
 fn fresh_name(label: &str, taken: &[String]) -> String {

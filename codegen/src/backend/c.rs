@@ -106,8 +106,9 @@ impl Language for Dialect {
     }
 
     // `int` has 16 bits on some microcontrollers.
-    fn typed_literal(&self, digits: String) -> Code {
-        if self.is_gpu { self.literal(digits) } else { Code::atom(format!("UINT32_C({digits})")) }
+    fn leading_literal(&self, digits: String, op: Option<Op>) -> Code {
+        let is_shifted = !self.is_gpu && matches!(op, Some(Op::Shl | Op::Shr));
+        if is_shifted { Code::atom(format!("UINT32_C({digits})")) } else { self.literal(digits) }
     }
 
     fn to_u32(&self, value: &Code, from: Type) -> Code {

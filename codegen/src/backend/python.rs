@@ -42,6 +42,10 @@ impl Language for Python {
         &self.prefix
     }
 
+    fn comment(&self) -> &'static str {
+        "#"
+    }
+
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
         let plain = Code::infix(a, symbol(op), b);
         match op {

@@ -70,8 +70,12 @@ impl Rust {
 }
 
 impl Language for Rust {
-    fn typed_literal(&self, digits: String) -> Code {
-        Code::atom(digits + "_u32")
+    fn leading_literal(&self, digits: String, op: Option<Op>) -> Code {
+        Code::atom(if op == Some(Op::Less) { digits } else { digits + "_u32" })
+    }
+
+    fn repeats_operands(&self) -> bool {
+        true
     }
 
     fn to_u32(&self, value: &Code, from: Type) -> Code {

@@ -115,7 +115,7 @@ impl<'b> Operand<'b> for u32 {
 }
 
 impl<'b> Value<'b> {
-    /// Gives it a variable in printed source, unless it has one.
+    /// Gives it a variable in printed source, unless it has one. `"name: text"` adds a comment.
     pub fn named(self, label: &'static str) -> Self {
         self.builder.nodes.borrow_mut()[self.id].label.get_or_insert(label);
         self

@@ -51,7 +51,7 @@ struct Operand<'b> {
 fn binary<'b>(op: Op, a: Operand<'b>, b: Operand<'b>) -> Value<'b> {
     let shortfall = || {
         let difference = (a.value - b.value).named("difference");
-        difference & is_below(a, b)
+        (difference & is_below(a, b)).named("shortfall")
     };
     match op {
         Op::Less => is_below(a, b),

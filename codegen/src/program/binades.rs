@@ -52,7 +52,9 @@ pub fn lower<'b>(
     mantissa_bits: u32,
     binades: u32,
 ) -> (Value<'b>, Value<'b>) {
-    let kept = field.min(binades + 1).named("rebias");
+    let kept = field
+        .min(binades + 1)
+        .named("rebias: Below the smallest normal value, the exponent becomes a shift.");
     (magnitude - ((kept - 1) << mantissa_bits), (binades + 1) - kept)
 }
 

@@ -79,7 +79,9 @@ impl<'b> Encoder<'b> {
     fn rounded(&self, rounding: Rounding) -> Value<'b> {
         let Outcomes { positive, negative, .. } = self.outcomes;
         let Magnitude { position, shift, .. } = self.magnitude;
-        let below_half = (shift - 1).min(LONGEST_SHIFT).named("below_half");
+        let below_half = (shift - 1)
+            .min(LONGEST_SHIFT)
+            .named("below_half: The fraction bits below half a step.");
         let shift = shift.min(LONGEST_SHIFT).named("shift");
         let increment = |side: Side| round::increment(shift, side.increment);
         match rounding {
@@ -101,9 +103,9 @@ impl<'b> Encoder<'b> {
         let code = self.bounded(rounded);
         let payload = bits >> (MANTISSA_BITS - format.mantissa_bits()) & payload_mask;
         let settle_nan = |code: Value<'b>| {
-            // So far a NaN has gone the way of infinity.
             let change = (payload | positive.nan) - positive.infinity;
-            (code + is_nan.select(change, 0)).named("code")
+            (code + is_nan.select(change, 0))
+                .named("code: So far a NaN has gone the way of infinity.")
         };
 
         if negative == positive {
@@ -142,6 +144,6 @@ impl<'b> Encoder<'b> {
         };
         let overflow = self.is_negative.select(negative_overflow, positive.overflow);
         let limit = self.magnitude.is_finite.select(overflow, positive.infinity).named("limit");
-        rounded.min(limit).named("code")
+        rounded.min(limit).named("bounded: Overflow and infinity stop here.")
     }
 }

@@ -22,17 +22,18 @@ pub fn magnitude<'b>(
     // These depend on `fraction_bits` alone, so they vanish where it is a constant.
     let floor = (fraction_bits.min(VANISHING_FRACTION_BITS)
         + OFFSET.wrapping_add_signed(min_exponent))
-    .named("min_normal_bit");
+    .named("floor: 256 + the bit of `value` that is worth the smallest normal value.");
     let top = (floor.max(OFFSET).min(OFFSET + 31) - OFFSET).named("top");
     let under = (OFFSET - floor.min(OFFSET)).named("under");
     let over = (floor.max(OFFSET + 31) - (OFFSET + 31)).min(31).named("over");
 
     let magnitude = value.is_above(!SIGN).select(0 - value, value).named("magnitude");
     let magnitude = round::to_odd(magnitude, over).named("magnitude");
-    let marked = magnitude | 1 << top;
+    let marked = (magnitude | 1 << top)
+        .named("marked: Normalising stops at that bit, which lines subnormals up.");
     let zeros = match arithmetic {
         Arithmetic::Native => marked.leading_zeros(),
-        Arithmetic::Portable => normalize(marked.named("marked"), 31, 31).1,
+        Arithmetic::Portable => normalize(marked, 31, 31).1,
     };
     let zeros = zeros.named("zeros");
     let binades = (31 - top + magnitude.is_zero().select(0, under) - zeros).named("binades");
@@ -55,7 +56,7 @@ pub fn from_f32() -> Function {
         let whole = round::to_even(significand << 1, right).named("whole");
         let limit = ((params[0] >> 31) + !SIGN).named("limit");
         let bounded = whole.is_above(limit >> left).select(limit, whole << left).named("bounded");
-        let signed = params[0].is_above(!SIGN).select(0 - bounded, bounded);
+        let signed = params[0].is_above(!SIGN).select(0 - bounded, bounded).named("with_sign");
         magnitude.is_above(INFINITY).select(0, signed)
     })
 }

@@ -10,6 +10,7 @@ use super::binades::{Placement, lower, raise};
 use super::{Arithmetic, fixed};
 use crate::ir::{Test, Value};
 
+const POSITION: &str = "position: The code in fixed point, as if the codes went on for ever.";
 const SPECIAL_FIELD: u32 = INFINITY >> MANTISSA_BITS;
 
 /// An input without its sign, lined up with the format.
@@ -37,7 +38,7 @@ impl<'b> Magnitude<'b> {
             (lifted.max(smallest) - smallest, bits.constant(0))
         };
         Self {
-            position: position.named("position"),
+            position: position.named(POSITION),
             shift: extra_shift + (MANTISSA_BITS - format.mantissa_bits()),
             is_zero: magnitude.is_zero().named("is_zero"),
             is_finite: magnitude.is_below(INFINITY).named("is_finite"),
@@ -50,12 +51,12 @@ impl<'b> Magnitude<'b> {
     pub fn ignoring_subnormals(format: Format, bits: Value<'b>) -> Self {
         const WIDTH: u32 = MANTISSA_BITS + 1;
         let binades = Placement::of(format).min_field - 1;
-        let doubled = (bits << 1).named("doubled");
+        let doubled = (bits << 1).named("doubled: Shift the sign out.");
         let field = (doubled >> WIDTH).named("field");
         let (position, extra_shift) = lower(doubled, field, WIDTH, binades);
         let infinity = (SPECIAL_FIELD - binades) << WIDTH;
         Self {
-            position: position.named("position"),
+            position: position.named(POSITION),
             shift: extra_shift + (WIDTH - format.mantissa_bits()),
             is_zero: doubled.is_zero().named("is_zero"),
             is_finite: field.is_below(SPECIAL_FIELD).named("is_finite"),
@@ -73,7 +74,7 @@ impl<'b> Magnitude<'b> {
         let smallest = u32::from(!format.has_zero()) << MANTISSA_BITS;
         let always = value.constant(0).is_zero();
         Self {
-            position: (magnitude.named("position").max(smallest) - smallest).named("position"),
+            position: (magnitude.max(smallest) - smallest).named(POSITION),
             shift: value.constant(MANTISSA_BITS - format.mantissa_bits()),
             is_zero: value.is_zero().named("is_zero"),
             is_finite: always,

@@ -4,8 +4,9 @@ use crate::ir::Value;
 
 /// Takes `shift` - 1, the fraction bits below half a step: at most 30 if `position` can be 0.
 pub fn to_even<'b>(position: Value<'b>, below_half: Value<'b>) -> Value<'b> {
-    // A tie falls just short of the half, unless the code below is odd. At 0 the two wraps cancel.
-    let short = (position - 1).named("short_of_tie");
+    // At 0 the two wraps cancel.
+    let short = (position - 1)
+        .named("short_of_tie: A tie falls short of half a step, unless `odd` lifts it.");
     let is_odd = (short >> below_half >> 1 & 1).named("odd");
     (((short + is_odd) >> below_half) + 1) >> 1
 }

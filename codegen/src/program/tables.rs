@@ -52,9 +52,9 @@ pub fn encoder(format: Format, compact: &Function) -> Function {
             (false, _) => field + bits.is_above(!SIGN).select(fields, 0),
         };
         let row = builder.lookup(row_table, None, index.named("exponent")).named("row");
-        // Floor plus ceiling is twice the floor, with a sticky bit below it.
         let [floor, minus_ceiling] = [lifted, 0 - lifted].map(|value| value >> (dropped + 1));
-        let column = ((floor - minus_ceiling) & ((1 << column_bits) - 1)).named("column");
+        let column = ((floor - minus_ceiling) & ((1 << column_bits) - 1))
+            .named("column: Floor plus ceiling is twice the floor, with a sticky bit.");
         let code = builder.lookup(code_table, Some(row), column);
         if is_mirrored && format.is_signed() {
             code | bits >> 31 << (format.bits() - 1)

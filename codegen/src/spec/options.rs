@@ -61,7 +61,10 @@ impl<'a> Options<'a> {
         match key.text {
             "e" => set(&mut self.exponent_bits, option.number("1 to 8")?),
             "m" => set(&mut self.mantissa_bits, option.number("0 to 18")?),
-            "bias" => set(&mut self.bias, option.number("a small whole number")?),
+            "bias" => set(
+                &mut self.bias,
+                option.number("a number from -127 to 147 that keeps the values within f32")?,
+            ),
             "unsigned" => set(&mut self.unsigned, option.flag(())?),
             "no_zero" => set(&mut self.no_zero, option.flag(())?),
             "round" => set(&mut self.rounding, option.choice(Rounding::ALL, Rounding::keyword)?),
