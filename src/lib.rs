@@ -1,4 +1,23 @@
-//! Small floating-point formats from a one-line spec.
+//! Small floating-point formats from a one-line spec, with the same bits everywhere.
+//!
+//! Use a predefined type such as [`E4M3`], or declare your own with [`minifloat!`]. [`slice`](mod@slice)
+//! converts whole tensors, [`packed`] stores codes at their true width, and [`Codec`] serves a format
+//! that is chosen at run time. No conversion allocates or panics.
+//!
+//! ```
+//! use picofloat::E4M3;
+//!
+//! const GAIN: E4M3 = E4M3::from_f32(1.8);
+//! assert_eq!((GAIN.to_bits(), GAIN.to_f32()), (0x3E, 1.75));
+//! assert_eq!(E4M3::from_bits(0x7E), E4M3::MAX);
+//! ```
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `std` (default) | Detection of vector instructions at run time |
+//! | `half` | Conversions to and from `half::f16` and `half::bf16` |
+//! | `heapless` | `packed::PackedVec` |
+//! | `defmt` | `defmt::Format` for every type and error |
 
 #![no_std]
 
@@ -54,6 +73,10 @@ pub mod __private {
 }
 
 #[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/conversions.md")]
+#[doc = include_str!("../docs/generated.md")]
+#[doc = include_str!("../docs/spec.md")]
 #[doc = include_str!("../docs/frames.md")]
 #[doc = include_str!("../docs/tables.md")]
 struct Manual;
