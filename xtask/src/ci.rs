@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
-use crate::{backends, conformance, oracles};
+use crate::{backends, conformance, firmware, oracles};
 
 type Step = fn(&Shell) -> Result<()>;
 
@@ -21,6 +21,8 @@ const STEPS: &[(&str, Step)] = &[
     ("oracles", oracles::check),
     ("conformance", conformance::check_for_ci),
     ("backends", backends::test),
+    ("firmware-lint", firmware::lint),
+    ("firmware", firmware::test),
     ("sweep", backends::sweep_for_ci),
 ];
 

@@ -14,7 +14,7 @@ use anyhow::Result;
 use clap::Parser;
 use xshell::{Cmd, Shell, cmd};
 
-use self::cores::Core;
+use self::cores::{Core, M0, RV32};
 pub use self::costs::bench;
 use crate::{cross, oracles, tools};
 
@@ -23,7 +23,7 @@ const OUT: &str = "target/firmware";
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// One part; all of them by default.
+    /// One part; by default `run`, the comparison of costs with their snapshot, and `inspect`.
     #[command(subcommand)]
     part: Option<Part>,
 }
@@ -63,12 +63,12 @@ pub fn lint(sh: &Shell) -> Result<()> {
     let packages = ["-pfirmware-tests", "-pprobes", "-pstandalone", "-psensor-receiver"];
     cmd!(sh, "cargo fmt --check {manifest} {packages...}").run()?;
 
-    let both = [cores::M0, cores::RV32];
-    programs::prepare(sh, &both)?;
+    programs::prepare(sh, &[M0, RV32])?;
     // Apart, since the programs and the static library each have a panic handler.
     for (selection, cores) in [
-        ("-pfirmware-tests --features=peers", &both[..]),
-        ("-pstandalone", &both[..1]),
+        ("-pfirmware-tests --features=peers", &[M0][..]),
+        ("-pfirmware-tests", &[RV32]),
+        ("-pstandalone", &[M0]),
         ("-psensor-receiver", &[]),
     ] {
         let clippy = cargo(sh, "clippy", cores)?.args(selection.split(' '));

@@ -19,15 +19,14 @@ type Call = (&'static str, &'static str);
 
 const COMPACT_ENCODER: Call = ("from_f32", "compact encoder");
 const COMPACT_DECODER: Call = ("to_f32", "compact decoder");
-const COMPACT_INTEGER: Call = ("from_integer", "compact integer");
-const NARROW: &[Call] = &[COMPACT_ENCODER, ("to_f32", "table decoder"), COMPACT_INTEGER];
-const WIDE: &[Call] = &[COMPACT_ENCODER, COMPACT_DECODER, COMPACT_INTEGER];
-const TWIN: &[Call] =
-    &[("from_f32", "table encoder"), COMPACT_DECODER, ("from_integer", "table integer")];
+const FROM_INTEGER: Call = ("from_integer", "from integer");
+const NARROW: &[Call] = &[COMPACT_ENCODER, ("to_f32", "table decoder"), FROM_INTEGER];
+const WIDE: &[Call] = &[COMPACT_ENCODER, COMPACT_DECODER, FROM_INTEGER];
+const TWIN: &[Call] = &[("from_f32", "table encoder"), COMPACT_DECODER];
 /// With the fraction bits known only at run time.
 const GENERAL_FIXED: &[Call] = &[("from_fixed", "from fixed"), ("to_fixed", "to fixed")];
 const PEER: &[Call] =
-    &[("from_f32", "encoder"), ("to_f32", "decoder"), ("from_integer", "integer")];
+    &[("from_f32", "encoder"), ("to_f32", "decoder"), ("from_integer", "from integer")];
 
 /// For each symbol, the instructions that it took on each input.
 type Counts = HashMap<String, Vec<u32>>;
@@ -182,8 +181,7 @@ fn judge(ours: &[Row], peers: &[Row]) -> Result<usize> {
         ("compact encoder", Some(42.0), Some(100.0)),
         ("table decoder", Some(7.0), Some(540.0)),
         ("compact decoder", None, Some(100.0)),
-        ("table integer", None, None),
-        ("compact integer", None, None),
+        ("from integer", None, None),
     ] {
         let e4m3 = cost("E4M3", call)?;
         if let Some(limit) = instructions {
@@ -202,11 +200,9 @@ fn judge(ours: &[Row], peers: &[Row]) -> Result<usize> {
             target(format!("{format} {call}, 1.5 times E4M3's"), worst.into(), limit);
         }
     }
-    for (call, share, peer) in [
-        ("table encoder", 0.25, "encoder"),
-        ("table integer", 0.5, "integer"),
-        ("compact integer", 0.5, "integer"),
-    ] {
+    for (call, share, peer) in
+        [("table encoder", 0.25, "encoder"), ("from integer", 0.5, "from integer")]
+    {
         let name = format!("E4M3 {call}, {share} of float8's mean");
         target(name, cost("E4M3", call)?.mean, share * cost("Float8", peer)?.mean);
     }
