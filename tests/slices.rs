@@ -181,7 +181,11 @@ fn custom_specs_match_their_tables() {
 #[test]
 fn vendors_policies_match_their_tables() {
     for spec in vendor_specs() {
-        check_codec::<u8>(Codec::new(spec.format, spec.policy), Cuts::WholeAndShort);
+        let codec = Codec::new(spec.format, spec.policy);
+        match spec.format.bits() {
+            ..=8 => check_codec::<u8>(codec, Cuts::WholeAndShort),
+            _ => check_codec::<u16>(codec, Cuts::WholeAndShort),
+        }
     }
 }
 

@@ -40,7 +40,9 @@ pub fn custom_specs(count: usize) -> Vec<CustomSpec> {
 pub fn vendor_specs() -> Vec<CustomSpec> {
     let mut rng = Rng::with_seed(0x11CE);
     let mut specs = Vec::new();
-    for (format, &vendor) in small_formats().flat_map(|f| Vendor::ALL.iter().map(move |v| (f, v))) {
+    let halves = [(5, 10), (8, 7)].map(|(e, m)| Format::builder(e, m).build().expect("legal"));
+    let formats = small_formats().chain(halves);
+    for (format, &vendor) in formats.flat_map(|f| Vendor::ALL.iter().map(move |v| (f, v))) {
         let Ok(policy) = Policy::like(vendor, format) else { continue };
         let (rounding, overflow) = (pick(&mut rng, Rounding::ALL), pick(&mut rng, Overflow::ALL));
         let overridden = policy.with_rounding(rounding).with_overflow(overflow);
