@@ -199,14 +199,18 @@ fn locate<W: Bits>(stream: &[W], index: usize, width: u32) -> Result<Position<W>
 
 /// Where `count` fields end, if that is in the stream's last word.
 #[inline]
-fn check_size<W: Bits>(stream: &[W], count: usize, width: u32) -> Result<Position<W>, PackError> {
+pub(crate) fn check_size<W: Bits>(
+    stream: &[W],
+    count: usize,
+    width: u32,
+) -> Result<Position<W>, PackError> {
     let end = Position::of(count, width);
     let (needed, actual) = (end.bytes(), size_of_val(stream));
     if needed == actual { Ok(end) } else { Err(PackError::Size { needed, actual }) }
 }
 
 #[inline]
-fn fill<W: Bits>(
+pub(crate) fn fill<W: Bits>(
     stream: &mut [W],
     width: u32,
     count: usize,
@@ -222,7 +226,7 @@ fn fill<W: Bits>(
 }
 
 #[inline]
-fn drain<W: Bits, V>(
+pub(crate) fn drain<W: Bits, V>(
     stream: &[W],
     width: u32,
     values: &mut [V],

@@ -1,14 +1,14 @@
 //! Whole slices at once, with vector instructions where the CPU has them.
 //!
 //! The results are those of the scalar conversions, at any length and alignment. Nothing allocates
-//! or panics. On x86-64 the `std` feature detects AVX2 and FMA at run time; without it, they are
+//! or panics. On x86-64 the `std` feature detects AVX2, FMA and F16C at run time; without it, they are
 //! used only if the build enables them. For a format or policy that is chosen at run time, see
-//! [`Codec::encode_slice`].
+//! [`Codec::encode_slice`](crate::Codec::encode_slice).
 //!
 //! ```
 //! use picofloat::{E4M3, slice};
 //!
-//! let mut values = [1.8, -0.3, 1000.0];
+//! let mut values = [1.8_f32, -0.3, 1000.0];
 //! let mut codes = [E4M3::default(); 3];
 //! slice::encode(&values, &mut codes)?;
 //! slice::decode(&codes, &mut values)?;
@@ -23,104 +23,123 @@ mod vector;
 #[path = "slice/none.rs"]
 mod vector;
 
+mod codec;
+mod dispatch;
 mod fixed;
+mod float;
+mod options;
+
+use core::marker::PhantomData;
 
 pub use fixed::{decode_fixed, encode_fixed};
+pub use float::Float;
+pub use options::Options;
 use vector::Kernels;
 
-use crate::{Bits, Codec, Minifloat, SliceError};
+use crate::packed::PackError;
+use crate::{Bits, Minifloat, SliceError};
 
-/// Rounds each value to a `T`, as [`Minifloat::from_f32`] does.
+/// Rounds each value to a `T`, once, as [`Minifloat::from_f32`] does.
 ///
 /// # Errors
 ///
 /// If the slices differ in length.
-pub fn encode<T: Minifloat>(values: &[f32], codes: &mut [T]) -> Result<(), SliceError> {
-    check_lengths(values, codes)?;
-    match Kernels::for_len(values.len()) {
-        Some(kernels) => kernels.encode(&T::CODEC, values, as_bits_mut(codes)),
-        None => map(values, codes, T::from_f32),
-    }
-    Ok(())
+pub fn encode<T: Minifloat>(values: &[impl Float], codes: &mut [T]) -> Result<(), SliceError> {
+    dispatch::encode(PhantomData::<T>, values, as_bits_mut(codes), Options::new())
 }
 
-/// Writes the exact value of each code, as [`Minifloat::to_f32`] gives it.
+/// Writes the value of each code: exactly, or else the nearest `f16` or `bf16` with ties to even.
 ///
 /// # Errors
 ///
 /// If the slices differ in length.
-pub fn decode<T: Minifloat>(codes: &[T], values: &mut [f32]) -> Result<(), SliceError> {
-    check_lengths(codes, values)?;
-    match Kernels::for_len(values.len()) {
-        Some(kernels) => kernels.decode(&T::CODEC, as_bits(codes), values),
-        None => map(codes, values, T::to_f32),
-    }
-    Ok(())
+pub fn decode<T: Minifloat>(codes: &[T], values: &mut [impl Float]) -> Result<(), SliceError> {
+    dispatch::decode(PhantomData::<T>, as_bits(codes), values, Options::new())
+}
+
+/// [`encode`] with a scale, stochastic rounding, or both.
+///
+/// # Errors
+///
+/// If the slices differ in length.
+#[inline]
+pub fn encode_with<T: Minifloat>(
+    values: &[impl Float],
+    codes: &mut [T],
+    options: Options,
+) -> Result<(), SliceError> {
+    dispatch::encode(PhantomData::<T>, values, as_bits_mut(codes), options)
+}
+
+/// [`decode`] with a scale.
+///
+/// # Errors
+///
+/// If the slices differ in length.
+#[inline]
+pub fn decode_with<T: Minifloat>(
+    codes: &[T],
+    values: &mut [impl Float],
+    options: Options,
+) -> Result<(), SliceError> {
+    dispatch::decode(PhantomData::<T>, as_bits(codes), values, options)
+}
+
+/// [`encode_with`], straight into the [bit stream](crate::packed), which is padded with zeros.
+///
+/// # Errors
+///
+/// [`PackError::Size`], unless `stream` is the shortest that holds the codes.
+#[inline]
+pub fn encode_packed<T: Minifloat>(
+    values: &[impl Float],
+    stream: &mut [impl Bits],
+    options: Options,
+) -> Result<(), PackError> {
+    dispatch::encode_packed(PhantomData::<T>, values, stream, options)
+}
+
+/// [`decode_with`], straight from the [bit stream](crate::packed). The padding is ignored.
+///
+/// # Errors
+///
+/// [`PackError::Size`], unless `stream` is the shortest that holds a code for each value.
+#[inline]
+pub fn decode_packed<T: Minifloat>(
+    stream: &[impl Bits],
+    values: &mut [impl Float],
+    options: Options,
+) -> Result<(), PackError> {
+    dispatch::decode_packed(PhantomData::<T>, stream, values, options)
 }
 
 /// Replaces each value with what it would be after a trip through `T`.
-pub fn round<T: Minifloat>(values: &mut [f32]) {
-    match Kernels::for_len(values.len()) {
-        Some(kernels) => kernels.round(&T::CODEC, values),
-        None => values.iter_mut().for_each(|value| *value = T::from_f32(*value).to_f32()),
-    }
+pub fn round<T: Minifloat>(values: &mut [impl Float]) {
+    dispatch::round(PhantomData::<T>, values);
 }
 
-impl Codec {
-    /// Writes the code of each value.
-    ///
-    /// ```
-    /// use picofloat::{Codec, E4M3, Rounding};
-    ///
-    /// let codec = Codec::new(E4M3::FORMAT, E4M3::POLICY.with_rounding(Rounding::Up));
-    /// let mut codes = [0_u8; 2];
-    /// codec.encode_slice(&[1.0, 1.01], &mut codes)?;
-    /// assert_eq!(codes, [0x38, 0x39]);
-    /// # Ok::<(), picofloat::SliceError>(())
-    /// ```
-    ///
-    /// # Errors
-    ///
-    /// If the slices differ in length, or `B` is narrower than the format.
-    pub fn encode_slice<B: Bits>(&self, values: &[f32], codes: &mut [B]) -> Result<(), SliceError> {
-        self.check_width::<B>()?;
-        check_lengths(values, codes)?;
-        match Kernels::for_len(values.len()) {
-            Some(kernels) => kernels.encode(self, values, codes),
-            None => map(values, codes, |value| B::truncate(self.encode(value))),
-        }
-        Ok(())
-    }
+/// Rounds each element to another format, once, as [`Minifloat::cast`] does.
+///
+/// # Errors
+///
+/// If the slices differ in length.
+pub fn cast<S: Minifloat, T: Minifloat>(input: &[S], output: &mut [T]) -> Result<(), SliceError> {
+    dispatch::cast((PhantomData::<S>, as_bits(input)), (PhantomData::<T>, as_bits_mut(output)))
+}
 
-    /// Writes the value of each code. Bits above the format's width are ignored.
-    ///
-    /// # Errors
-    ///
-    /// If the slices differ in length, or `B` is narrower than the format.
-    pub fn decode_slice<B: Bits>(&self, codes: &[B], values: &mut [f32]) -> Result<(), SliceError> {
-        self.check_width::<B>()?;
-        check_lengths(codes, values)?;
-        match Kernels::for_len(values.len()) {
-            Some(kernels) => kernels.decode(self, codes, values),
-            None => map(codes, values, |code| self.decode(code.into())),
-        }
-        Ok(())
-    }
-
-    /// Replaces each value with the value of its code.
-    pub fn round_slice(&self, values: &mut [f32]) {
-        match Kernels::for_len(values.len()) {
-            Some(kernels) => kernels.round(self, values),
-            None => values.iter_mut().for_each(|value| *value = self.decode(self.encode(*value))),
-        }
-    }
-
-    fn check_width<B: Bits>(&self) -> Result<(), SliceError> {
-        let (format_bits, integer_bits) = (self.format().bits(), 8 * size_of::<B>() as u32);
-        if format_bits > integer_bits {
-            return Err(SliceError::Width { format_bits, integer_bits });
-        }
-        Ok(())
+/// The largest absolute value, for choosing a scale: NaN if any value is, and 0 if there are none.
+///
+/// ```
+/// use picofloat::slice::max_magnitude;
+///
+/// assert_eq!(max_magnitude(&[1.0_f32, -3.0]), 3.0);
+/// assert!(max_magnitude(&[f32::NAN, f32::INFINITY]).is_nan());
+/// ```
+#[must_use]
+pub fn max_magnitude<F: Float>(values: &[F]) -> F {
+    match Kernels::for_len(values.len()) {
+        Some(kernels) => kernels.max_magnitude(values),
+        None => F::max_magnitude(values),
     }
 }
 

@@ -144,9 +144,9 @@ fn check_type<T: Minifloat<Bits: TryFrom<u32, Error: Debug>>>(cuts: Cuts) {
         table: GoldenTable::new(T::FORMAT, T::POLICY),
         from_bits: |code| T::from_bits(truncate(code)),
         to_bits: |code| code.to_bits().into(),
-        encode: &slice::encode,
-        decode: &slice::decode,
-        round: &slice::round::<T>,
+        encode: &|values, codes| slice::encode(values, codes),
+        decode: &|codes, values| slice::decode(codes, values),
+        round: &|values| slice::round::<T>(values),
     };
     subject.check(cuts);
 }

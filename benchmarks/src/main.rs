@@ -1,17 +1,20 @@
 //! picofloat beside its peers. `cargo xtask bench` builds the peers and runs this.
 
 mod build_cost;
+mod conversions;
 mod peers;
+mod pytorch;
 mod race;
 mod report;
 mod slices;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 
 use crate::peers::Peers;
+use crate::pytorch::PyTorch;
 use crate::report::Report;
 
 /// Measures on one thread, checks every output, and prints each figure beside its target.
@@ -25,6 +28,9 @@ struct Args {
     /// The built library of peers.
     #[arg(long, hide = true)]
     peers: PathBuf,
+    /// PyTorch's CPU library.
+    #[arg(long, hide = true)]
+    pytorch: Option<PathBuf>,
     /// A folder for scratch builds, outside any workspace.
     #[arg(long, hide = true)]
     scratch: PathBuf,
@@ -34,6 +40,8 @@ struct Args {
 enum Suite {
     /// Encoding and decoding slices, and what a `minifloat!` call adds to a build.
     Slices,
+    /// f16 and bf16, packed FP4 and FP6, scales, and stochastic rounding.
+    Conversions,
 }
 
 fn main() -> Result<()> {
@@ -44,6 +52,10 @@ fn main() -> Result<()> {
         Suite::Slices => {
             slices::run(&peers, &mut report)?;
             build_cost::run(&args.scratch, &mut report)?;
+        }
+        Suite::Conversions => {
+            let pytorch = PyTorch::load(&args.pytorch.context("this suite needs PyTorch")?)?;
+            conversions::run(&peers, &pytorch, &mut report)?;
         }
     }
     let misses = report.misses();

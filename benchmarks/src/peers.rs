@@ -35,9 +35,13 @@ impl Peers {
         self.conversion(format!("{peer}_{format}_decode"))
     }
 
-    fn conversion<I: 'static, O: 'static>(&self, name: String) -> Result<impl Fn(&[I], &mut [O])> {
+    /// The export of this name, which must convert from `I` to `O`.
+    pub fn conversion<I: 'static, O: 'static>(
+        &self,
+        name: String,
+    ) -> Result<impl Fn(&[I], &mut [O]) + use<'_, I, O>> {
         type Conversion<I, O> = unsafe extern "C" fn(*const I, *mut O, usize);
-        // SAFETY: every export has this signature, with the types that its direction implies.
+        // SAFETY: every export has this signature, with the types that its name implies.
         let convert = unsafe { self.0.get::<Conversion<I, O>>(name.to_lowercase().as_bytes()) }?;
         Ok(move |input: &[I], output: &mut [O]| {
             assert_eq!(input.len(), output.len());

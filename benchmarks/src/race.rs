@@ -4,10 +4,12 @@
 //! median round. Only figures from one race can be compared.
 
 use std::collections::HashMap;
+use std::convert::identity;
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use half::{bf16, f16};
 
 /// A turn repeats its conversion for about this long, and at least once.
 const TURN: Duration = Duration::from_micros(300);
@@ -18,26 +20,20 @@ pub trait Output: Copy + Default {
     fn bits(self) -> u32;
 }
 
-impl Output for f32 {
-    fn bits(self) -> u32 {
-        self.to_bits()
-    }
+macro_rules! impl_output {
+    ($($type:ty: $bits:expr),*) => {$(
+        impl Output for $type {
+            fn bits(self) -> u32 {
+                $bits(self).into()
+            }
+        }
+    )*};
 }
-
-impl Output for u8 {
-    fn bits(self) -> u32 {
-        self.into()
-    }
-}
-
-impl Output for u16 {
-    fn bits(self) -> u32 {
-        self.into()
-    }
-}
+impl_output!(u8: identity, u16: identity, f32: f32::to_bits, f16: f16::to_bits, bf16: bf16::to_bits);
 
 trait Entrant {
     fn run(&mut self);
+    /// How many values one run converts.
     fn len(&self) -> usize;
     fn first_wrong(&self) -> Option<usize>;
 }
@@ -51,21 +47,21 @@ struct Conversion<'a, I, O, C, E> {
     expected: E,
 }
 
-impl<I: Copy, O: Output, C: Fn(&[I], &mut [O]), E: Fn(I) -> u32> Entrant
+impl<I, O: Output, C: Fn(&[I], &mut [O]), E: Fn(usize) -> u32> Entrant
     for Conversion<'_, I, O, C, E>
 {
     fn run(&mut self) {
-        let output = &mut self.buffer[self.start..][..self.input.len()];
+        let output = &mut self.buffer[self.start..];
         (self.convert)(black_box(self.input), black_box(output));
     }
 
     fn len(&self) -> usize {
-        self.input.len()
+        self.input.len().max(self.buffer.len() - self.start)
     }
 
     fn first_wrong(&self) -> Option<usize> {
-        let mut pairs = self.input.iter().zip(&self.buffer[self.start..]);
-        pairs.position(|(&input, output)| output.bits() != (self.expected)(input))
+        let mut outputs = self.buffer[self.start..].iter().enumerate();
+        outputs.position(|(index, output)| output.bits() != (self.expected)(index))
     }
 }
 
@@ -83,8 +79,21 @@ impl<'a> Race<'a> {
         convert: impl Fn(&[I], &mut [O]) + 'a,
         expected: impl Fn(I) -> u32 + 'a,
     ) {
-        let buffer = vec![O::default(); input.len() + CACHE_LINE];
+        self.enter_by_index(name, input, input.len(), convert, move |index| expected(input[index]));
+    }
+
+    /// Enters `convert`, whose `len` outputs must have the bits that `expected` gives for each index.
+    pub fn enter_by_index<I, O: Output + 'a>(
+        &mut self,
+        name: impl Into<String>,
+        input: &'a [I],
+        len: usize,
+        convert: impl Fn(&[I], &mut [O]) + 'a,
+        expected: impl Fn(usize) -> u32 + 'a,
+    ) {
+        let mut buffer = vec![O::default(); len + CACHE_LINE];
         let start = buffer.as_ptr().align_offset(CACHE_LINE);
+        buffer.truncate(start + len);
         let conversion = Conversion { input, buffer, start, convert, expected };
         self.entrants.push((name.into(), Box::new(conversion)));
     }

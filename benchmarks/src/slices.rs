@@ -12,11 +12,11 @@ use crate::race::{Output, Race};
 use crate::report::Report;
 use crate::report::Target::AtLeast;
 
-const SMALL: usize = 16 << 10;
+pub const SMALL: usize = 16 << 10;
 const LARGE: usize = 64 << 20;
 const ENCODING_PEERS: &[&str] = &["NumKong", "minifloat", "float8", "microfloat"];
 const DECODING_PEERS: &[&str] = &["NumKong", "minifloat", "float8", "microfloat", "table"];
-const SPEED: &str = "billions of values a second";
+pub const SPEED: &str = "billions of values a second";
 
 pub fn run(peers: &Peers, report: &mut Report) -> Result<()> {
     let values = normal_values(LARGE);
@@ -172,12 +172,14 @@ impl Case {
     }
 
     fn enter_encoder<'a, B: Bits + Output>(&'a self, race: &mut Race<'a>, values: &'a [f32]) {
-        let encode = |values: &_, codes: &mut [B]| self.codec.encode_slice(values, codes).unwrap();
+        let encode =
+            |values: &[f32], codes: &mut [B]| self.codec.encode_slice(values, codes).unwrap();
         race.enter(&self.name, values, encode, |value| self.code_of(value));
     }
 
     fn enter_decoder<'a>(&'a self, race: &mut Race<'a>, codes: &'a [u8]) {
-        let decode = |codes: &_, values: &mut _| self.codec.decode_slice(codes, values).unwrap();
+        let decode =
+            |codes: &[u8], values: &mut [f32]| self.codec.decode_slice(codes, values).unwrap();
         race.enter(&self.name, codes, decode, |code| self.table.decode(code.into()));
     }
 }
@@ -227,7 +229,7 @@ fn others() -> Result<Vec<Case>> {
 }
 
 /// Seeded standard normal values, by the Box-Muller transform. No peer's NaN defect shows on them.
-fn normal_values(len: usize) -> Vec<f32> {
+pub fn normal_values(len: usize) -> Vec<f32> {
     let mut rng = fastrand::Rng::with_seed(0xBE7C);
     let value = |_| (-2.0 * (1.0 - rng.f32()).ln()).sqrt() * (TAU * rng.f32()).cos();
     (0..len).map(value).collect()

@@ -1,5 +1,6 @@
 //! Stands in for the vector kernels on a target that has none, so that they cost it no code.
 
+use super::{Float, Options};
 use crate::{Bits, Codec};
 
 #[derive(Clone, Copy)]
@@ -11,15 +12,35 @@ impl Kernels {
         None
     }
 
-    pub(super) fn encode<B: Bits>(self, _: &Codec, _: &[f32], _: &mut [B]) {
+    pub(super) fn encode(self, _: &Codec, _: &[impl Float], _: &mut [impl Bits], _: Options) {
         match self {}
     }
 
-    pub(super) fn decode<B: Bits>(self, _: &Codec, _: &[B], _: &mut [f32]) {
+    pub(super) fn decode(self, _: &Codec, _: &[impl Bits], _: &mut [impl Float], _: Options) {
         match self {}
     }
 
-    pub(super) fn round(self, _: &Codec, _: &mut [f32]) {
+    pub(super) fn encode_packed(
+        self,
+        _: &Codec,
+        _: &[impl Float],
+        _: &mut [impl Bits],
+        _: Options,
+    ) {
+        match self {}
+    }
+
+    pub(super) fn decode_packed(
+        self,
+        _: &Codec,
+        _: &[impl Bits],
+        _: &mut [impl Float],
+        _: Options,
+    ) {
+        match self {}
+    }
+
+    pub(super) fn max_magnitude<F: Float>(self, _: &[F]) -> F {
         match self {}
     }
 }

@@ -5,11 +5,11 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::tools;
+use crate::{conformance, tools};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The suite, `slices` or `firmware`, and `--check` to fail on a missed target.
+    /// The suite, `slices`, `conversions` or `firmware`, and `--check` to fail on a missed target.
     #[arg(required = true, allow_hyphen_values = true)]
     arguments: Vec<String>,
 }
@@ -27,6 +27,17 @@ pub fn run(sh: &Shell, Args { arguments }: Args) -> Result<()> {
         .run()?;
     let peers = target.join(format!("release/{DLL_PREFIX}peers{DLL_SUFFIX}"));
     let scratch = cache.join("bench-scratch");
-    let run = cmd!(sh, "cargo run --release --package picofloat-benchmarks --");
-    Ok(run.args(arguments).arg("--peers").arg(peers).arg("--scratch").arg(scratch).run()?)
+    let needs_pytorch = arguments.iter().any(|argument| argument == "conversions");
+    let mut run = cmd!(sh, "cargo run --release --package picofloat-benchmarks -- {arguments...}");
+    if needs_pytorch {
+        let library =
+            conformance::pytorch(sh)?.join(format!("lib/{DLL_PREFIX}torch_cpu{DLL_SUFFIX}"));
+        run = run.arg("--pytorch").arg(library).env("OMP_NUM_THREADS", "1");
+    }
+    Ok(run.arg("--peers").arg(peers).arg("--scratch").arg(scratch).run()?)
+}
+
+/// Shows that the harness catches a wrong output and a missed target. It builds no peer.
+pub fn test(sh: &Shell) -> Result<()> {
+    Ok(cmd!(sh, "cargo test -p picofloat-benchmarks").run()?)
 }

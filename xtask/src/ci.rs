@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
-use crate::{backends, conformance, firmware, oracles};
+use crate::{backends, bench, conformance, firmware, oracles};
 
 type Step = fn(&Shell) -> Result<()>;
 
@@ -18,6 +18,7 @@ const STEPS: &[(&str, Step)] = &[
     ("clippy", clippy),
     ("doc", doc),
     ("features", features),
+    ("benchmarks", bench::test),
     ("oracles", oracles::check),
     ("conformance", conformance::check_for_ci),
     ("backends", backends::test),
@@ -66,6 +67,7 @@ fn no_std(sh: &Shell) -> Result<()> {
 /// The tests that `cargo test` leaves out, since their features are off by default.
 fn features(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo test -p picofloat --all-features --test defmt --test packed").run()?;
+    cmd!(sh, "cargo test -p picofloat --all-features --test slices_options").run()?;
     Ok(cmd!(sh, "cargo test -p picofloat --all-features --doc").run()?)
 }
 

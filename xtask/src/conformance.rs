@@ -56,10 +56,7 @@ fn install(sh: &Shell, vendor: Vendor) -> Result<(PathBuf, Option<PathBuf>)> {
     Ok(match vendor {
         Vendor::MlDtypes => (oracles::python(sh)?, None),
         Vendor::Onnx => (tools::python(sh, "onnx", "oracles/vendors/onnx.txt")?, None),
-        Vendor::Pytorch => {
-            let env = tools::conda(sh, "pytorch", &["pytorch-cpu=2.14.1", "numpy"])?;
-            (env.join("bin/python"), None)
-        }
+        Vendor::Pytorch => (pytorch(sh)?.join("bin/python"), None),
         Vendor::Cuda => (oracles::python(sh)?, Some(cuda(sh, "cuda", &[])?)),
         Vendor::CudaNosat => (oracles::python(sh)?, Some(cuda(sh, "cuda_nosat", &["-DNOSAT"])?)),
         Vendor::Cubecl => (oracles::python(sh)?, Some(cubecl(sh)?)),
@@ -71,6 +68,11 @@ fn install(sh: &Shell, vendor: Vendor) -> Result<(PathBuf, Option<PathBuf>)> {
             (env.join("bin/python"), Some(compile(sh, "onednn.cpp", "onednn", &flags)?))
         }
     })
+}
+
+/// The environment that holds PyTorch.
+pub fn pytorch(sh: &Shell) -> Result<PathBuf> {
+    tools::conda(sh, "pytorch", &["pytorch-cpu=2.14.1", "numpy"])
 }
 
 fn cuda(sh: &Shell, name: &str, flags: &[&str]) -> Result<PathBuf> {

@@ -1,6 +1,7 @@
 //! The peers and the limits, built for x86-64-v3 and loaded by the benchmarks.
 //!
-//! Each export is named `<peer>_<format>_<direction>` and converts `len` elements.
+//! Each export is named `<peer>_<format>_<direction>` and converts `len` elements. Where the wide
+//! side is not `f32`, its name comes before the format's.
 
 use std::slice;
 use std::sync::LazyLock;
@@ -49,6 +50,14 @@ export!(numkong_e4m3_encode, f32 => numkong::e4m3, numkong::cast);
 export!(numkong_e4m3_decode, numkong::e4m3 => f32, numkong::cast);
 export!(numkong_e5m2_encode, f32 => numkong::e5m2, numkong::cast);
 export!(numkong_e5m2_decode, numkong::e5m2 => f32, numkong::cast);
+export!(numkong_f16_e4m3_encode, numkong::f16 => numkong::e4m3, numkong::cast);
+export!(numkong_f16_e4m3_decode, numkong::e4m3 => numkong::f16, numkong::cast);
+export!(numkong_f16_e5m2_encode, numkong::f16 => numkong::e5m2, numkong::cast);
+export!(numkong_f16_e5m2_decode, numkong::e5m2 => numkong::f16, numkong::cast);
+export!(numkong_bf16_e4m3_encode, numkong::bf16 => numkong::e4m3, numkong::cast);
+export!(numkong_bf16_e4m3_decode, numkong::e4m3 => numkong::bf16, numkong::cast);
+export!(numkong_bf16_e5m2_encode, numkong::bf16 => numkong::e5m2, numkong::cast);
+export!(numkong_bf16_e5m2_decode, numkong::e5m2 => numkong::bf16, numkong::cast);
 export_scalar!(minifloat_e4m3_encode, minifloat_e4m3_decode, minifloat::F8E4M3FN);
 export_scalar!(minifloat_e5m2_encode, minifloat_e5m2_decode, minifloat::F8E5M2);
 export_scalar!(float8_e4m3_encode, float8_e4m3_decode, float8::F8E4M3);

@@ -6,10 +6,13 @@
 use core::arch::x86_64::*;
 
 use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA, MANTISSA_BITS, SIGN};
+use minifloat_tables::outcomes::Outcomes;
 
-use super::{BLOCK, load, order_bytes, store};
+use super::codes::write_halves;
+use super::{BLOCK, Source, splat16, splat32};
+use crate::Codec;
 use crate::codec::VANISHING_SHIFT;
-use crate::{Bits, Codec};
+use crate::slice::Float;
 
 const BINADE: u32 = 1 << MANTISSA_BITS;
 /// What normalising adds to an exponent field, so that a subnormal's is that of its bits as a float.
@@ -17,7 +20,6 @@ const RAISED_BY: u32 = BIAS as u32 + MANTISSA_BITS - 1;
 
 /// `NORMALISES` serves formats that have no zero, or normal values among `f32`'s subnormals.
 pub(super) struct Encoder<const NORMALISES: bool> {
-    // In 32-bit lanes.
     min_normal: __m256i,
     /// The least magnitude: the smallest normal value, in a format with no zero.
     least: __m256i,
@@ -28,15 +30,7 @@ pub(super) struct Encoder<const NORMALISES: bool> {
     positive_increment: __m256i,
     negative_increment: __m256i,
     parity_counts: __m256i,
-    // In 16-bit lanes.
-    least_positive: __m256i,
-    /// What infinity rounds to, as if the codes went on up to `u16::MAX`.
-    infinity: __m256i,
-    positive_limit: __m256i,
-    negative_limit: __m256i,
-    /// Joined to a negative magnitude: the sign, or else the code of negative overflow.
-    negative_gains: __m256i,
-    negative_zero: __m256i,
+    finisher: Finisher,
 }
 
 impl<const NORMALISES: bool> Encoder<NORMALISES> {
@@ -51,12 +45,6 @@ impl<const NORMALISES: bool> Encoder<NORMALISES> {
         let (positive, negative) = (outcomes.positive, outcomes.negative);
         let min_field = codec.min_field + if NORMALISES { RAISED_BY - codec.lift } else { 0 };
         let subnormals = u32::from(format.has_zero());
-        let infinity = codec.round(INFINITY, INFINITY + codec.lift * BINADE).min(u16::MAX.into());
-        let (negative_limit, negative_gains) = match negative.sign {
-            _ if negative.last == 0 => (0, negative.overflow),
-            // Where overflow gives the code of -0, that is one more than the largest magnitude.
-            sign => (if negative.overflow == sign { sign } else { negative.overflow ^ sign }, sign),
-        };
         Some(Self {
             min_normal: splat32(min_field * BINADE),
             least: splat32(min_field * codec.missing_binade()),
@@ -65,51 +53,33 @@ impl<const NORMALISES: bool> Encoder<NORMALISES> {
             positive_increment: splat32(positive.increment),
             negative_increment: splat32(negative.increment),
             parity_counts: splat32(outcomes.parity_counts.into()),
-            least_positive: splat16(outcomes.zero_is_negative.into()),
-            infinity: splat16(infinity),
-            positive_limit: splat16(positive.overflow),
-            negative_limit: splat16(negative_limit),
-            negative_gains: splat16(negative_gains),
-            negative_zero: splat16(negative.zero),
+            finisher: Finisher::new(codec),
         })
     }
 
-    /// Says whether every value was certainly finite. `B` has one byte or two.
-    #[target_feature(enable = "avx2")]
-    pub(super) fn run<B: Bits>(&self, values: &[[f32; BLOCK]], codes: &mut [[B; BLOCK]]) -> bool {
+    /// Says whether every value was certainly finite.
+    #[target_feature(enable = "avx2,fma,f16c")]
+    pub(super) fn run<const N: usize>(
+        &self,
+        source: Source,
+        values: &[[impl Float; BLOCK]],
+        codes: &mut [[u8; N]],
+    ) -> bool {
         let mut seen = _mm256_setzero_si256();
         for (values, codes) in values.iter().zip(codes) {
-            let [a, b, c, d] = load(values);
-            let (first, second) = (self.step(a, b, &mut seen), self.step(c, d, &mut seen));
-            if size_of::<B>() == 1 {
-                store(order_bytes(_mm256_packus_epi16(first, second)), codes);
-            } else {
-                store([order_halves(first), order_halves(second)], codes);
-            }
+            let [a, b, c, d] = source.read(values);
+            let first = self.finisher.step([a, b], [self.round(a), self.round(b)], &mut seen);
+            let second = self.finisher.step([c, d], [self.round(c), self.round(d)], &mut seen);
+            write_halves([first, second], codes);
         }
-        _mm256_movemask_epi8(_mm256_cmpeq_epi16(_mm256_max_epu16(seen, self.infinity), seen)) == 0
-    }
-
-    /// The packed 16-bit codes of two vectors. `seen` keeps the largest rounded magnitudes.
-    #[inline]
-    #[target_feature(enable = "avx2")]
-    fn step(&self, a: __m256i, b: __m256i, seen: &mut __m256i) -> __m256i {
-        let rounded = _mm256_packus_epi32(self.round(a), self.round(b));
-        *seen = _mm256_max_epu16(*seen, rounded);
-        // A saturating pack keeps each value's sign, and whether it is +0.
-        let is_negative = _mm256_cmpgt_epi16(self.least_positive, _mm256_packs_epi32(a, b));
-        let positive = _mm256_min_epu16(rounded, self.positive_limit);
-        let negative = _mm256_min_epu16(rounded, self.negative_limit);
-        let negative = _mm256_or_si256(negative, self.negative_gains);
-        let is_zero = _mm256_cmpeq_epi16(rounded, _mm256_setzero_si256());
-        let negative = _mm256_blendv_epi8(negative, self.negative_zero, is_zero);
-        _mm256_blendv_epi8(positive, negative, is_negative)
+        self.finisher.all_finite(seen)
     }
 
     /// Each magnitude's code, as if the codes went on for ever.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn round(&self, bits: __m256i) -> __m256i {
+    fn round(&self, values: __m256) -> __m256i {
+        let bits = _mm256_castps_si256(values);
         let mut magnitude = _mm256_and_si256(bits, splat32(!SIGN));
         if NORMALISES {
             magnitude = _mm256_max_epu32(normalise(magnitude), self.least);
@@ -144,21 +114,65 @@ fn by_sign(signs: __m256i, positive: __m256i, negative: __m256i) -> __m256i {
     _mm256_castps_si256(_mm256_blendv_ps(positive, negative, _mm256_castsi256_ps(signs)))
 }
 
-/// Puts 16-bit lanes that were packed from two vectors in order.
-#[inline]
-#[target_feature(enable = "avx2")]
-fn order_halves(packed: __m256i) -> __m256i {
-    _mm256_permute4x64_epi64::<0b11_01_10_00>(packed)
+/// Settles the signs and the overflow of rounded magnitudes, in 16-bit lanes.
+pub(super) struct Finisher {
+    least_positive: __m256i,
+    /// What infinity rounds to, as if the codes went on up to `u16::MAX`.
+    infinity: __m256i,
+    positive_limit: __m256i,
+    negative_limit: __m256i,
+    /// Joined to a negative magnitude: the sign, or else the code of negative overflow.
+    negative_gains: __m256i,
+    negative_zero: __m256i,
 }
 
-#[inline]
-#[target_feature(enable = "avx2")]
-fn splat32(value: u32) -> __m256i {
-    _mm256_set1_epi32(value as i32)
-}
+impl Finisher {
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub(super) fn new(codec: &Codec) -> Self {
+        let Outcomes { positive, negative, zero_is_negative, .. } = codec.outcomes;
+        let infinity = codec.round(INFINITY, INFINITY + codec.lift * BINADE).min(u16::MAX.into());
+        let (negative_limit, negative_gains) = match negative.sign {
+            _ if negative.last == 0 => (0, negative.overflow),
+            // Where overflow gives the code of -0, that is one more than the largest magnitude.
+            sign => (if negative.overflow == sign { sign } else { negative.overflow ^ sign }, sign),
+        };
+        Self {
+            least_positive: splat16(zero_is_negative.into()),
+            infinity: splat16(infinity),
+            positive_limit: splat16(positive.overflow),
+            negative_limit: splat16(negative_limit),
+            negative_gains: splat16(negative_gains),
+            negative_zero: splat16(negative.zero),
+        }
+    }
 
-#[inline]
-#[target_feature(enable = "avx2")]
-fn splat16(value: u32) -> __m256i {
-    _mm256_set1_epi16(value as i16)
+    /// The packed codes of two vectors. `seen` keeps the largest rounded magnitudes.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub(super) fn step(
+        &self,
+        [a, b]: [__m256; 2],
+        rounded: [__m256i; 2],
+        seen: &mut __m256i,
+    ) -> __m256i {
+        let rounded = _mm256_packus_epi32(rounded[0], rounded[1]);
+        *seen = _mm256_max_epu16(*seen, rounded);
+        // A saturating pack keeps each value's sign, and whether it is +0.
+        let signs = _mm256_packs_epi32(_mm256_castps_si256(a), _mm256_castps_si256(b));
+        let is_negative = _mm256_cmpgt_epi16(self.least_positive, signs);
+        let positive = _mm256_min_epu16(rounded, self.positive_limit);
+        let negative = _mm256_min_epu16(rounded, self.negative_limit);
+        let negative = _mm256_or_si256(negative, self.negative_gains);
+        let is_zero = _mm256_cmpeq_epi16(rounded, _mm256_setzero_si256());
+        let negative = _mm256_blendv_epi8(negative, self.negative_zero, is_zero);
+        _mm256_blendv_epi8(positive, negative, is_negative)
+    }
+
+    /// Whether every value that `seen` has met was certainly finite.
+    #[inline]
+    #[target_feature(enable = "avx2")]
+    pub(super) fn all_finite(&self, seen: __m256i) -> bool {
+        _mm256_movemask_epi8(_mm256_cmpeq_epi16(_mm256_max_epu16(seen, self.infinity), seen)) == 0
+    }
 }

@@ -1,28 +1,38 @@
 //! The AVX2 kernels: which one runs, and the loop that feeds it.
 //!
-//! [`general`] converts anything. The other kernels are faster, and each is built around a step
-//! between 32 values and their codes, all in registers. A step is wrong for NaN and infinity, but
-//! keeps a note of them; a run of blocks that held one is converted again by [`general`].
+//! Codes are always a stream of bytes here: a slice of `u16` is a stream of 16-bit fields.
+//! [`general`] converts anything. The other kernels are faster. Each joins three steps in registers,
+//! for a block of 32 values: [`floats`] reads or writes them and scales them, the kernel's own step
+//! rounds or widens them, and [`codes`] writes or reads their `N` bytes. A step is wrong for NaN and
+//! infinity, but keeps a note of them; a run of blocks that held one is done again by [`general`].
 
 #![expect(unsafe_code, reason = "vector loads and stores, and calls once the CPU is known")]
 
 mod any_rounding;
+mod codes;
+mod floats;
 mod general;
 mod nearest;
 mod nibbles;
+mod stochastic;
 
 use core::arch::x86_64::*;
+use core::ops::Range;
+use core::slice;
 
+use minifloat_tables::stream::{Position, bits_of};
+
+use self::codes::{BYTES, FP4, FP6, HALVES, width};
+use self::floats::{Sink, Source};
+use super::{Float, Options};
 use crate::{Bits, Codec};
 
 /// The values that one step converts.
 const BLOCK: usize = 32;
 /// The blocks between two checks for NaN and infinity.
 const RUN: usize = 128;
-/// The codes that rounding in place keeps on the stack.
-const ROUNDING_BUFFER: usize = 2048;
 
-/// Proof that the CPU has AVX2 and FMA.
+/// Proof that the CPU has AVX2, FMA and F16C.
 #[derive(Clone, Copy)]
 pub(super) struct Kernels(());
 
@@ -31,106 +41,219 @@ impl Kernels {
     #[inline]
     pub(super) fn for_len(len: usize) -> Option<Self> {
         #[cfg(feature = "std")]
-        let present = std::is_x86_feature_detected!("avx2") && std::is_x86_feature_detected!("fma");
+        let present = std::is_x86_feature_detected!("avx2")
+            && std::is_x86_feature_detected!("fma")
+            && std::is_x86_feature_detected!("f16c");
         #[cfg(not(feature = "std"))]
-        let present = cfg!(all(target_feature = "avx2", target_feature = "fma"));
+        let present =
+            cfg!(all(target_feature = "avx2", target_feature = "fma", target_feature = "f16c"));
         (present && len >= BLOCK).then_some(Self(()))
     }
 
-    pub(super) fn encode<B: Bits>(self, codec: &Codec, values: &[f32], codes: &mut [B]) {
+    pub(super) fn encode<F: Float, B: Bits>(
+        self,
+        codec: &Codec,
+        values: &[F],
+        codes: &mut [B],
+        options: Options,
+    ) {
+        let (job, stream) = (Job { codec, options, width: bits_of::<B>() }, as_bytes_mut(codes));
         // SAFETY: `self` proves that the CPU has the instructions.
-        unsafe { encode(codec, values, codes) }
-    }
-
-    pub(super) fn decode<B: Bits>(self, codec: &Codec, codes: &[B], values: &mut [f32]) {
-        // SAFETY: `self` proves that the CPU has the instructions.
-        unsafe { decode(codec, codes, values) }
-    }
-
-    pub(super) fn round(self, codec: &Codec, values: &mut [f32]) {
-        match codec.format().bits() {
-            ..=8 => self.round_through::<u8>(codec, values),
-            _ => self.round_through::<u32>(codec, values),
+        unsafe {
+            match const { size_of::<B>() } {
+                1 => encode::<F, BYTES>(job, values, stream),
+                2 => encode::<F, HALVES>(job, values, stream),
+                _ => general::encode(job, values, stream),
+            }
         }
     }
 
-    fn round_through<B: Bits>(self, codec: &Codec, values: &mut [f32]) {
-        let mut buffer = [B::default(); ROUNDING_BUFFER];
-        for values in values.chunks_mut(ROUNDING_BUFFER) {
-            let codes = &mut buffer[..values.len()];
-            self.encode(codec, values, codes);
-            self.decode(codec, codes, values);
+    pub(super) fn decode<F: Float, B: Bits>(
+        self,
+        codec: &Codec,
+        codes: &[B],
+        values: &mut [F],
+        options: Options,
+    ) {
+        let (job, stream) = (Job { codec, options, width: bits_of::<B>() }, as_bytes(codes));
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe {
+            match const { size_of::<B>() } {
+                1 => decode::<F, BYTES>(job, stream, values),
+                _ => general::decode(job, stream, values),
+            }
         }
     }
-}
 
-#[target_feature(enable = "avx2,fma")]
-fn encode<B: Bits>(codec: &Codec, values: &[f32], codes: &mut [B]) {
-    let (in_bytes, in_halves, skew) = (size_of::<B>() == 1, size_of::<B>() <= 2, skew(values));
-    let general = |values: &_, codes: &mut _| general::encode(codec, values, codes);
-    if in_bytes && let Some(encoder) = nearest::Encoder::<true>::new(codec) {
-        drive(values, codes, skew, &|values, codes| encoder.run(values, codes), &general);
-    } else if in_bytes && let Some(encoder) = nearest::Encoder::<false>::new(codec) {
-        drive(values, codes, skew, &|values, codes| encoder.run(values, codes), &general);
-    } else if in_halves && let Some(encoder) = any_rounding::Encoder::<false>::new(codec) {
-        drive(values, codes, skew, &|values, codes| encoder.run(values, codes), &general);
-    } else if in_halves && let Some(encoder) = any_rounding::Encoder::<true>::new(codec) {
-        drive(values, codes, skew, &|values, codes| encoder.run(values, codes), &general);
-    } else {
-        general(values, codes);
+    /// Leaves the padding as it is.
+    pub(super) fn encode_packed<F: Float, W: Bits>(
+        self,
+        codec: &Codec,
+        values: &[F],
+        stream: &mut [W],
+        options: Options,
+    ) {
+        let job = Job { codec, options, width: codec.format().bits() };
+        let stream = as_bytes_mut(stream);
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe {
+            match job.bytes(BLOCK) {
+                FP4 => encode::<F, FP4>(job, values, stream),
+                FP6 => encode::<F, FP6>(job, values, stream),
+                BYTES => encode::<F, BYTES>(job, values, stream),
+                _ => general::encode(job, values, stream),
+            }
+        }
+    }
+
+    pub(super) fn decode_packed<F: Float, W: Bits>(
+        self,
+        codec: &Codec,
+        stream: &[W],
+        values: &mut [F],
+        options: Options,
+    ) {
+        let (job, stream) =
+            (Job { codec, options, width: codec.format().bits() }, as_bytes(stream));
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe {
+            match job.bytes(BLOCK) {
+                FP4 => decode::<F, FP4>(job, stream, values),
+                FP6 => decode::<F, FP6>(job, stream, values),
+                BYTES => decode::<F, BYTES>(job, stream, values),
+                _ => general::decode(job, stream, values),
+            }
+        }
+    }
+
+    pub(super) fn max_magnitude<F: Float>(self, values: &[F]) -> F {
+        // SAFETY: `self` proves that the CPU has the instructions.
+        unsafe { general::max_magnitude(values) }
     }
 }
 
-#[target_feature(enable = "avx2,fma")]
-fn decode<B: Bits>(codec: &Codec, codes: &[B], values: &mut [f32]) {
-    let (in_bytes, skew) = (size_of::<B>() == 1, skew(values));
-    let general = |codes: &_, values: &mut _| general::decode(codec, codes, values);
-    if in_bytes && let Some(decoder) = nibbles::Decoder::<false, 1>::new(codec) {
-        drive(codes, values, skew, &|codes, values| decoder.run(codes, values), &general);
-    } else if in_bytes && let Some(decoder) = nibbles::Decoder::<true, 1>::new(codec) {
-        drive(codes, values, skew, &|codes, values| decoder.run(codes, values), &general);
-    } else if in_bytes && let Some(decoder) = nibbles::Decoder::<true, 2>::new(codec) {
-        drive(codes, values, skew, &|codes, values| decoder.run(codes, values), &general);
-    } else if in_bytes && let Some(decoder) = nibbles::Decoder::<true, 4>::new(codec) {
-        drive(codes, values, skew, &|codes, values| decoder.run(codes, values), &general);
-    } else {
-        general(codes, values);
+/// A conversion, less its slices.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    codec: &'a Codec,
+    options: Options,
+    /// The bits that a code takes in the stream.
+    width: u32,
+}
+
+impl Job<'_> {
+    /// The job of the elements from `count` on.
+    #[inline]
+    fn skip(self, count: usize) -> Self {
+        Self { options: self.options.skip(count), ..self }
+    }
+
+    /// Where element `index` starts, which must be at the start of a byte.
+    #[inline]
+    fn bytes(self, index: usize) -> usize {
+        Position::<u8>::of(index, self.width).bytes()
     }
 }
 
 /// Converts whole blocks, and says whether the result can be trusted.
-type Run<'a, I, O> = &'a dyn Fn(&[[I; BLOCK]], &mut [[O; BLOCK]]) -> bool;
+type Run<'a, I, O> = &'a dyn Fn(Options, &[I], &mut [O]) -> bool;
 
-/// Covers the slices with runs of blocks that start at `skew`, and a block that overlaps them
-/// at each end that needs one.
-fn drive<I, O>(
-    input: &[I],
-    output: &mut [O],
-    skew: usize,
-    run: Run<I, O>,
-    general: &dyn Fn(&[I], &mut [O]),
-) {
-    let len = input.len().min(output.len());
-    if len < BLOCK {
-        return general(input, output);
-    }
-    let head = if skew == 0 { 0 } else { BLOCK };
-    let tail = if (len - skew).is_multiple_of(BLOCK) { 0 } else { BLOCK };
-    for span in [0..head, skew..len, len - tail..len] {
-        let inputs = input[span.clone()].as_chunks().0.chunks(RUN);
-        for (input, output) in inputs.zip(output[span].as_chunks_mut().0.chunks_mut(RUN)) {
-            if !run(input, output) {
-                general(input.as_flattened(), output.as_flattened_mut());
+#[target_feature(enable = "avx2,fma,f16c")]
+fn encode<F: Float, const N: usize>(job: Job, values: &[F], stream: &mut [u8]) {
+    let (codec, source) = (job.codec, Source::new(job.options));
+    let mut with = |run: Option<Run<[F; BLOCK], [u8; N]>>| {
+        drive(values.len(), skew(values), width(N), &mut |span| {
+            let (job, stream) = (job.skip(span.start), &mut stream[job.bytes(span.start)..]);
+            let values = &values[span];
+            let (blocks, rest) = values.as_chunks();
+            let run = run.filter(|_| rest.is_empty());
+            if !run.is_some_and(|run| run(job.options, blocks, stream.as_chunks_mut().0)) {
+                general::encode(job, values, stream);
             }
+        });
+    };
+    if let Some(seed) = job.options.seed {
+        let Some(encoder) = stochastic::Encoder::new(codec, seed) else { return with(None) };
+        with(Some(&|options, values, codes| {
+            encoder.run(source, options.first_index, values, codes)
+        }));
+    } else if const { N <= BYTES }
+        && let Some(encoder) = nearest::Encoder::<N, true>::new(codec)
+    {
+        with(Some(&|_, values, codes| encoder.run(source, values, codes)));
+    } else if const { N <= BYTES }
+        && let Some(encoder) = nearest::Encoder::<N, false>::new(codec)
+    {
+        with(Some(&|_, values, codes| encoder.run(source, values, codes)));
+    } else if let Some(encoder) = any_rounding::Encoder::<false>::new(codec) {
+        with(Some(&|_, values, codes| encoder.run(source, values, codes)));
+    } else if let Some(encoder) = any_rounding::Encoder::<true>::new(codec) {
+        with(Some(&|_, values, codes| encoder.run(source, values, codes)));
+    } else {
+        with(None);
+    }
+}
+
+#[target_feature(enable = "avx2,fma,f16c")]
+fn decode<F: Float, const N: usize>(job: Job, stream: &[u8], values: &mut [F]) {
+    let codec = job.codec;
+    let mut with = |run: Option<Run<[u8; N], [F; BLOCK]>>| {
+        drive(values.len(), skew(values), width(N), &mut |span| {
+            let (stream, values) = (&stream[job.bytes(span.start)..], &mut values[span]);
+            let (blocks, rest) = values.as_chunks_mut();
+            let run = run.filter(|_| rest.is_empty());
+            if !run.is_some_and(|run| run(job.options, stream.as_chunks().0, blocks)) {
+                general::decode(job, stream, values);
+            }
+        });
+    };
+    let Some(sink) = Sink::new(job.options) else { return with(None) };
+    if let Some(decoder) = nibbles::Decoder::<false, 1>::new(codec) {
+        with(Some(&|_, codes, values| decoder.run(sink, codes, values)));
+    } else if let Some(decoder) = nibbles::Decoder::<true, 1>::new(codec) {
+        with(Some(&|_, codes, values| decoder.run(sink, codes, values)));
+    } else if const { N == BYTES }
+        && let Some(decoder) = nibbles::Decoder::<true, 2>::new(codec)
+    {
+        with(Some(&|_, codes, values| decoder.run(sink, codes, values)));
+    } else if const { N == BYTES }
+        && let Some(decoder) = nibbles::Decoder::<true, 4>::new(codec)
+    {
+        with(Some(&|_, codes, values| decoder.run(sink, codes, values)));
+    } else {
+        with(None);
+    }
+}
+
+/// Covers `len` elements with runs of blocks from `skew` on, a block that overlaps them at each end
+/// that needs one, and then what is left. Every span starts at the start of a byte.
+fn drive(len: usize, skew: usize, width: u32, convert: &mut dyn FnMut(Range<usize>)) {
+    // The fewest elements that fill whole bytes.
+    let grain = 8 >> width.trailing_zeros().min(3);
+    let (start, end) = (skew - skew % grain, if len < BLOCK { 0 } else { len - len % grain });
+    if end > 0 {
+        let aligned_end = end - (end - start) % BLOCK;
+        if start > 0 {
+            convert(0..BLOCK);
         }
+        for start in (start..aligned_end).step_by(RUN * BLOCK) {
+            convert(start..aligned_end.min(start + RUN * BLOCK));
+        }
+        if aligned_end < end {
+            convert(end - BLOCK..end);
+        }
+    }
+    if end < len {
+        convert(end..len);
     }
 }
 
 /// Calls `step` on each pair of blocks, two to a turn of the loop.
 #[inline(always)]
 fn unrolled<I, O>(input: &[I], output: &mut [O], mut step: impl FnMut(&I, &mut O)) {
+    let len = input.len().min(output.len());
     let ((inputs, input_rest), (outputs, output_rest)) =
-        (input.as_chunks::<2>(), output.as_chunks_mut::<2>());
+        (input[..len].as_chunks::<2>(), output[..len].as_chunks_mut::<2>());
     for (input, output) in inputs.iter().zip(outputs) {
         step(&input[0], &mut output[0]);
         step(&input[1], &mut output[1]);
@@ -142,39 +265,52 @@ fn unrolled<I, O>(input: &[I], output: &mut [O], mut step: impl FnMut(&I, &mut O
 
 /// How many values come before the first that is aligned for a vector.
 #[inline]
-fn skew(values: &[f32]) -> usize {
-    values.as_ptr().addr().wrapping_neg() % size_of::<__m256>() / size_of::<f32>()
+fn skew<F>(values: &[F]) -> usize {
+    values.as_ptr().addr().wrapping_neg() % size_of::<__m256>() / size_of::<F>()
 }
 
 /// Integers, floats and vectors of them, and arrays of those: no padding, and no invalid bits.
 trait Plain: Copy {}
-impl<B: Bits> Plain for B {}
-impl Plain for f32 {}
+impl<F: Float> Plain for F {}
+impl Plain for u8 {}
+impl Plain for u32 {}
+impl Plain for i64 {}
+impl Plain for __m128i {}
 impl Plain for __m256 {}
 impl Plain for __m256i {}
 impl<T: Plain, const N: usize> Plain for [T; N] {}
 
-/// Reads vectors from memory of the same size.
-#[inline]
-fn load<V: Plain, M: Plain>(memory: &M) -> V {
-    assert!(size_of::<V>() == size_of::<M>());
-    // SAFETY: both types are plain data, of one size.
-    unsafe { core::ptr::from_ref(memory).cast::<V>().read_unaligned() }
+fn as_bytes<B: Bits>(codes: &[B]) -> &[u8] {
+    // SAFETY: `B` is an integer, so its bytes are all initialised.
+    unsafe { slice::from_raw_parts(codes.as_ptr().cast(), size_of_val(codes)) }
 }
 
-/// Writes vectors to memory of the same size.
-#[inline]
-fn store<V: Plain, M: Plain>(vectors: V, memory: &mut M) {
-    assert!(size_of::<V>() == size_of::<M>());
-    // SAFETY: both types are plain data, of one size.
-    unsafe { core::ptr::from_mut(memory).cast::<V>().write_unaligned(vectors) }
+fn as_bytes_mut<B: Bits>(codes: &mut [B]) -> &mut [u8] {
+    // SAFETY: `B` is an integer, so its bytes are all initialised, and any bytes are valid.
+    unsafe { slice::from_raw_parts_mut(codes.as_mut_ptr().cast(), size_of_val(codes)) }
 }
 
-/// Puts bytes that were packed from four vectors in order: packing keeps to each 128-bit half.
+/// Reads vectors from the start of `memory`. The compiler removes the check of its size.
+#[inline]
+fn load<V: Plain, M: Plain>(memory: &[M]) -> V {
+    assert!(size_of::<V>() <= size_of_val(memory));
+    // SAFETY: both types are plain data, and the memory is large enough.
+    unsafe { memory.as_ptr().cast::<V>().read_unaligned() }
+}
+
+/// Writes vectors to the start of `memory`. The compiler removes the check of its size.
+#[inline]
+fn store<V: Plain, M: Plain>(vectors: V, memory: &mut [M]) {
+    assert!(size_of::<V>() <= size_of_val(memory));
+    // SAFETY: both types are plain data, and the memory is large enough.
+    unsafe { memory.as_mut_ptr().cast::<V>().write_unaligned(vectors) }
+}
+
+/// Puts 16-bit lanes that were packed from two vectors in order.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn order_bytes(packed: __m256i) -> __m256i {
-    _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7))
+fn order_halves(packed: __m256i) -> __m256i {
+    _mm256_permute4x64_epi64::<0b11_01_10_00>(packed)
 }
 
 /// The low byte of `value`, in every lane.
@@ -182,4 +318,16 @@ fn order_bytes(packed: __m256i) -> __m256i {
 #[target_feature(enable = "avx2")]
 fn splat(value: u32) -> __m256i {
     _mm256_set1_epi8(value as i8)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn splat16(value: u32) -> __m256i {
+    _mm256_set1_epi16(value as i16)
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn splat32(value: u32) -> __m256i {
+    _mm256_set1_epi32(value as i32)
 }

@@ -9,14 +9,17 @@ use core::arch::x86_64::*;
 
 use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS};
 
-use super::{BLOCK, load, order_bytes, splat, store, unrolled};
-use crate::{Bits, Codec, Rounding};
+use super::codes::{BYTES, width, write_bytes};
+use super::{BLOCK, Source, splat, unrolled};
+use crate::slice::Float;
+use crate::{Codec, Rounding};
 
 /// The mantissa bits in the high half of an `f32`.
 const HIGH_MANTISSA_BITS: u32 = MANTISSA_BITS - 16;
 
-/// `MIRRORED` says that a negative code is the positive one with bit 7 set, which saves work.
-pub(super) struct Encoder<const MIRRORED: bool> {
+/// `MIRRORED` says that a negative code is the positive one with the top bit of its place in
+/// the stream set, which saves work.
+pub(super) struct Encoder<const N: usize, const MIRRORED: bool> {
     /// High half: the least `p`. Low half: minus its exponent field, in codes, which rebiases.
     floor: __m256i,
     scale: __m256,
@@ -32,10 +35,10 @@ pub(super) struct Encoder<const MIRRORED: bool> {
     signless: __m256i,
 }
 
-impl<const MIRRORED: bool> Encoder<MIRRORED> {
+impl<const N: usize, const MIRRORED: bool> Encoder<N, MIRRORED> {
     /// The encoder, if this method suits the codec.
     #[inline]
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     pub(super) fn new(codec: &Codec) -> Option<Self> {
         let (format, outcomes) = (codec.format(), &codec.outcomes);
         let m = format.mantissa_bits();
@@ -43,7 +46,7 @@ impl<const MIRRORED: bool> Encoder<MIRRORED> {
             && outcomes.negative.increment == outcomes.positive.increment
             && format.bits() <= 8
             && format.has_zero()
-            && (format.has_negative_zero() && format.bits() == 8) == MIRRORED
+            && (format.has_negative_zero() && format.bits() == width(N)) == MIRRORED
             // With no mantissa bit, an even significand is not an even code.
             && m >= 1
             // A significand, at most 2 << m, must not carry out of the floor's low half.
@@ -70,29 +73,36 @@ impl<const MIRRORED: bool> Encoder<MIRRORED> {
         })
     }
 
-    /// Says whether every value was finite. `B` is a byte.
-    #[target_feature(enable = "avx2,fma")]
-    pub(super) fn run<B: Bits>(&self, values: &[[f32; BLOCK]], codes: &mut [[B; BLOCK]]) -> bool {
+    /// Says whether every value was finite.
+    #[target_feature(enable = "avx2,fma,f16c")]
+    pub(super) fn run(
+        &self,
+        source: Source,
+        values: &[[impl Float; BLOCK]],
+        codes: &mut [[u8; N]],
+    ) -> bool {
         let mut seen = _mm256_setzero_ps();
-        unrolled(values, codes, |values, codes| store(self.step(load(values), &mut seen), codes));
+        unrolled(values, codes, |values, codes| {
+            write_bytes(self.step(source.read(values), &mut seen), codes)
+        });
         _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_UNORD_Q>(seen, seen)) == 0
     }
 
-    /// The codes, in order. A value that is not finite leaves a NaN in `seen`.
+    /// The packed codes. A value that is not finite leaves a NaN in `seen`.
     #[inline]
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     fn step(&self, [a, b, c, d]: [__m256; 4], seen: &mut __m256) -> __m256i {
         let signs = _mm256_packs_epi16(pack_signs(a, b), pack_signs(c, d));
         let [a, b, c, d] = [self.round(a), self.round(b), self.round(c), self.round(d)];
         // All four are positive, so only a NaN makes a NaN.
         *seen = _mm256_fmadd_ps(_mm256_fmadd_ps(a, b, c), d, *seen);
         let magnitudes = _mm256_packus_epi16(self.join(a, b), self.join(c, d));
-        order_bytes(self.with_signs(_mm256_min_epu8(magnitudes, self.overflow), signs))
+        self.with_signs(_mm256_min_epu8(magnitudes, self.overflow), signs)
     }
 
     /// Gives NaN for an infinity too, since the floor's low half makes its `p` a NaN.
     #[inline]
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     fn round(&self, values: __m256) -> __m256 {
         let power = _mm256_and_si256(_mm256_castps_si256(values), _mm256_set1_epi32(INFINITY as _));
         let power = _mm256_castsi256_ps(_mm256_max_epu16(power, self.floor));
@@ -101,7 +111,7 @@ impl<const MIRRORED: bool> Encoder<MIRRORED> {
 
     /// The 16-bit magnitudes of two rounded vectors, as if the codes went on for ever.
     #[inline]
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     fn join(&self, a: __m256, b: __m256) -> __m256i {
         let a = _mm256_madd_epi16(_mm256_castps_si256(a), self.weights);
         let b = _mm256_madd_epi16(_mm256_castps_si256(b), self.weights);
@@ -110,10 +120,11 @@ impl<const MIRRORED: bool> Encoder<MIRRORED> {
     }
 
     #[inline]
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     fn with_signs(&self, codes: __m256i, signs: __m256i) -> __m256i {
         if MIRRORED {
-            return _mm256_or_si256(codes, _mm256_and_si256(signs, splat(0x80)));
+            let signs = if N == BYTES { signs } else { _mm256_cmpgt_epi8(splat(0), signs) };
+            return _mm256_or_si256(codes, _mm256_and_si256(signs, self.negative_gains));
         }
         let is_signless = _mm256_cmpeq_epi8(codes, self.signless);
         let gained = _mm256_andnot_si256(is_signless, self.negative_gains);

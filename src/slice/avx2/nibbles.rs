@@ -9,8 +9,10 @@ use core::array;
 
 use minifloat_tables::binary32::{BIAS, SIGN};
 
-use super::{BLOCK, general, load, splat, store};
-use crate::{Bits, Codec};
+use super::codes::Reader;
+use super::{BLOCK, Sink, general, load, splat};
+use crate::Codec;
+use crate::slice::Float;
 
 const BF16_MANTISSA_BITS: u32 = 7;
 const BF16_MIN_STEP_EXPONENT: i32 = -133;
@@ -27,9 +29,7 @@ pub(super) struct Decoder<const FINE: bool, const WINDOWS: usize> {
     windows: [Bf16s; WINDOWS],
     magnitude_mask: __m256i,
     max_code: __m256i,
-    /// Deals runs of four codes to the two 128-bit halves in turn, since unpacking keeps to each.
-    /// As a constant, it would be compiled to two shuffles.
-    deal: __m256i,
+    reader: Reader,
     negative_zero_is_nan: bool,
 }
 
@@ -43,7 +43,7 @@ struct Seen {
 impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
     /// The decoder, if this method suits the codec and has enough windows for it.
     #[inline]
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     pub(super) fn new(codec: &Codec) -> Option<Self> {
         let format = codec.format();
         let m = format.mantissa_bits();
@@ -67,13 +67,13 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
             windows: [Bf16s::table(|_| 0); WINDOWS],
             magnitude_mask: splat(format.magnitude_mask()),
             max_code: splat(format.max_code()),
-            deal: _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7),
+            reader: Reader::new(),
             negative_zero_is_nan: !format.has_negative_zero(),
         };
         for window in (0..WINDOWS).rev() {
             let codes: [u8; 16] = array::from_fn(|index| (16 * window + index) as u8);
             let mut values = [0.0; 16];
-            general::decode(codec, &codes, &mut values);
+            general::values_of(codec, &codes.map(u32::from), &mut values);
             let exact = Bf16s::table(|index| values[index as usize].to_bits() >> 16);
             let error = exact.sub(decoder.bf16s(load(&[codes; 2])));
             decoder.windows[window] = error;
@@ -89,12 +89,17 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
         Some(decoder)
     }
 
-    /// Says whether every code was certainly finite. `B` is a byte.
-    #[target_feature(enable = "avx2,fma")]
-    pub(super) fn run<B: Bits>(&self, codes: &[[B; BLOCK]], values: &mut [[f32; BLOCK]]) -> bool {
+    /// Says whether every code was certainly finite.
+    #[target_feature(enable = "avx2,fma,f16c")]
+    pub(super) fn run<const N: usize>(
+        &self,
+        sink: Sink,
+        codes: &[[u8; N]],
+        values: &mut [[impl Float; BLOCK]],
+    ) -> bool {
         let mut seen = Seen { largest_magnitude: splat(0), least_high_byte: splat(0) };
         for (codes, values) in codes.iter().zip(values) {
-            store(self.step(load(codes), &mut seen), values);
+            sink.write(self.step(self.reader.read(codes), &mut seen), values);
         }
         let excess = _mm256_subs_epu8(seen.largest_magnitude, self.max_code);
         let negative_zeros = _mm256_cmpeq_epi8(seen.least_high_byte, splat(SIGN >> 24));
@@ -104,9 +109,8 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
 
     /// The values, in order.
     #[inline]
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     fn step(&self, codes: __m256i, seen: &mut Seen) -> [__m256; 4] {
-        let codes = _mm256_permutevar8x32_epi32(codes, self.deal);
         let magnitudes = _mm256_and_si256(codes, self.magnitude_mask);
         let bf16s = self.bf16s(codes);
         seen.largest_magnitude = _mm256_max_epu8(seen.largest_magnitude, magnitudes);
@@ -115,7 +119,7 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
     }
 
     #[inline]
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     fn bf16s(&self, codes: __m256i) -> Bf16s {
         let low = _mm256_and_si256(codes, splat(0xF));
         let high = _mm256_and_si256(_mm256_srli_epi16::<4>(codes), splat(0xF));

@@ -1,0 +1,201 @@
+//! Each operation once, for declared types and codecs alike: the checks, then a kernel or a loop.
+//!
+//! All of it is inlined, so that firmware links no scale or generator that it does not ask for.
+
+use core::marker::PhantomData;
+
+use minifloat_tables::stream::Word;
+
+use super::{Float, Kernels, Options, check_lengths, map};
+use crate::packed::{self, PackError};
+use crate::traits::from_code;
+use crate::{Bits, Codec, Format, Minifloat, SliceError};
+
+/// The conversions of one element.
+pub(super) trait Scalar: Copy {
+    /// Only the kernels ask, so a declared type links no codec where there are none.
+    fn codec(&self) -> &Codec;
+    fn format(self) -> Format;
+    fn code(self, value: f32, random: Option<u32>) -> u32;
+    fn value(self, code: u32) -> f32;
+}
+
+impl<T: Minifloat> Scalar for PhantomData<T> {
+    #[inline(always)]
+    fn codec(&self) -> &Codec {
+        &T::CODEC
+    }
+
+    #[inline(always)]
+    fn format(self) -> Format {
+        T::FORMAT
+    }
+
+    #[inline(always)]
+    fn code(self, value: f32, random: Option<u32>) -> u32 {
+        let code = match random {
+            Some(random) => T::from_f32_stochastic(value, random),
+            None => T::from_f32(value),
+        };
+        code.to_bits().into()
+    }
+
+    #[inline(always)]
+    fn value(self, code: u32) -> f32 {
+        from_code::<T>(code).to_f32()
+    }
+}
+
+impl Scalar for &Codec {
+    #[inline(always)]
+    fn codec(&self) -> &Codec {
+        self
+    }
+
+    #[inline(always)]
+    fn format(self) -> Format {
+        Codec::format(self)
+    }
+
+    #[inline(always)]
+    fn code(self, value: f32, random: Option<u32>) -> u32 {
+        match random {
+            Some(random) => self.encode_stochastic(value, random),
+            None => self.encode(value),
+        }
+    }
+
+    #[inline(always)]
+    fn value(self, code: u32) -> f32 {
+        self.decode(code)
+    }
+}
+
+#[inline(always)]
+pub(super) fn encode<F: Float, B: Bits>(
+    scalar: impl Scalar,
+    values: &[F],
+    codes: &mut [B],
+    options: Options,
+) -> Result<(), SliceError> {
+    check_lengths(values, codes)?;
+    if let Some(kernels) = Kernels::for_len(values.len()) {
+        kernels.encode(scalar.codec(), values, codes, options);
+    } else {
+        for (index, (code, &value)) in codes.iter_mut().zip(values).enumerate() {
+            *code = Word::truncate(code_of(scalar, value, options.skip(index)));
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub(super) fn decode<F: Float, B: Bits>(
+    scalar: impl Scalar,
+    codes: &[B],
+    values: &mut [F],
+    options: Options,
+) -> Result<(), SliceError> {
+    check_lengths(codes, values)?;
+    if let Some(kernels) = Kernels::for_len(values.len()) {
+        kernels.decode(scalar.codec(), codes, values, options);
+    } else {
+        for (value, &code) in values.iter_mut().zip(codes) {
+            *value = value_of(scalar, code.into(), options);
+        }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+pub(super) fn encode_packed<F: Float, W: Bits>(
+    scalar: impl Scalar,
+    values: &[F],
+    stream: &mut [W],
+    options: Options,
+) -> Result<(), PackError> {
+    let width = scalar.format().bits();
+    let Some(kernels) = Kernels::for_len(values.len()) else {
+        let code = |(index, &value)| code_of(scalar, value, options.skip(index));
+        return packed::fill(stream, width, values.len(), values.iter().enumerate().map(code));
+    };
+    packed::check_size(stream, values.len(), width)?.pad(stream);
+    kernels.encode_packed(scalar.codec(), values, stream, options);
+    Ok(())
+}
+
+#[inline(always)]
+pub(super) fn decode_packed<F: Float, W: Bits>(
+    scalar: impl Scalar,
+    stream: &[W],
+    values: &mut [F],
+    options: Options,
+) -> Result<(), PackError> {
+    let width = scalar.format().bits();
+    let Some(kernels) = Kernels::for_len(values.len()) else {
+        return packed::drain(stream, width, values, |code| value_of(scalar, code, options));
+    };
+    packed::check_size(stream, values.len(), width)?;
+    kernels.decode_packed(scalar.codec(), stream, values, options);
+    Ok(())
+}
+
+#[inline(always)]
+pub(super) fn round<F: Float>(scalar: impl Scalar, values: &mut [F]) {
+    let Some(kernels) = Kernels::for_len(values.len()) else {
+        let round = |value: F| F::from_single(scalar.value(scalar.code(value.to_single(), None)));
+        return values.iter_mut().for_each(|value| *value = round(*value));
+    };
+    match scalar.format().bits() {
+        ..=8 => round_through::<u8, F>(kernels, scalar.codec(), values),
+        _ => round_through::<u32, F>(kernels, scalar.codec(), values),
+    }
+}
+
+#[inline(always)]
+pub(super) fn cast<A: Bits, B: Bits>(
+    (from, input): (impl Scalar, &[A]),
+    (to, output): (impl Scalar, &mut [B]),
+) -> Result<(), SliceError> {
+    check_lengths(input, output)?;
+    match Kernels::for_len(input.len()) {
+        Some(kernels) => cast_through_f32(kernels, (from.codec(), input), (to.codec(), output)),
+        None => map(input, output, |code| B::truncate(to.code(from.value(code.into()), None))),
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn code_of(scalar: impl Scalar, value: impl Float, options: Options) -> u32 {
+    scalar.code(options.divide(value.to_single()), options.random())
+}
+
+#[inline(always)]
+fn value_of<F: Float>(scalar: impl Scalar, code: u32, options: Options) -> F {
+    F::from_single(options.multiply(scalar.value(code)))
+}
+
+/// The elements that two kernels in a row pass through the stack.
+const BETWEEN_KERNELS: usize = 2048;
+
+fn round_through<B: Bits, F: Float>(kernels: Kernels, codec: &Codec, values: &mut [F]) {
+    let mut buffer = [B::default(); BETWEEN_KERNELS];
+    for values in values.chunks_mut(BETWEEN_KERNELS) {
+        let codes = &mut buffer[..values.len()];
+        kernels.encode(codec, values, codes, Options::new());
+        kernels.decode(codec, codes, values, Options::new());
+    }
+}
+
+fn cast_through_f32<A: Bits, B: Bits>(
+    kernels: Kernels,
+    (from, input): (&Codec, &[A]),
+    (to, output): (&Codec, &mut [B]),
+) {
+    let mut buffer = [0.0_f32; BETWEEN_KERNELS];
+    for (input, output) in input.chunks(BETWEEN_KERNELS).zip(output.chunks_mut(BETWEEN_KERNELS)) {
+        let values = &mut buffer[..input.len()];
+        kernels.decode(from, input, values, Options::new());
+        kernels.encode(to, values, output, Options::new());
+    }
+}
