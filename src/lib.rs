@@ -78,5 +78,6 @@ pub mod __private {
 #[doc = include_str!("../docs/generated.md")]
 #[doc = include_str!("../docs/spec.md")]
 #[doc = include_str!("../docs/frames.md")]
+#[doc = include_str!("../docs/slices.md")]
 #[doc = include_str!("../docs/tables.md")]
 struct Manual;
