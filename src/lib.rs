@@ -24,6 +24,7 @@
 #[cfg(feature = "std")]
 extern crate std;
 
+pub mod block;
 mod codec;
 mod convert;
 mod declare;

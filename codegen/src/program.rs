@@ -10,6 +10,7 @@ mod magnitude;
 mod parts;
 mod random;
 mod round;
+mod scale;
 mod tables;
 
 use std::sync::Arc;

@@ -56,6 +56,12 @@ impl Format {
         }
     }
 
+    /// `e:2, m:N, finite`, for an `N` that is known to be legal.
+    pub(crate) const fn e2(mantissa_bits: u32) -> Self {
+        let (mantissa_bits, specials) = (mantissa_bits as u8, Specials::Finite);
+        Self { exponent_bits: 2, mantissa_bits, bias: 1, signed: true, specials, has_zero: true }
+    }
+
     /// The width of a code, 2 to 19.
     #[inline]
     pub const fn bits(self) -> u32 {

@@ -9,6 +9,7 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+pub mod block;
 mod format;
 #[cfg(feature = "alloc")]
 mod golden;

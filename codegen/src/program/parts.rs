@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Arithmetic, Program, code_type, encode, fixed, float, halves, random};
+use super::{Arithmetic, Program, code_type, encode, fixed, float, halves, random, scale};
 use crate::ir::{Builder, Function, Signature, Type};
 
 /// A group of functions beyond encode, decode, `from_f32` and `to_f32`.
@@ -24,6 +24,9 @@ pub fn shared_functions() -> Vec<Function> {
         random::function(),
         float::multiply(Arithmetic::Native),
         float::divide(Arithmetic::Native),
+        scale::power_of_two(),
+        scale::ratio(Arithmetic::Native),
+        scale::reciprocal(Arithmetic::Native),
     ]
 }
 

@@ -1,0 +1,57 @@
+//! The rules that choose a block's scale from `amax`, the bits of its largest magnitude.
+//!
+//! Compared as integers, a NaN is the largest of all. A format's constants are parameters here, so
+//! one function serves every format, and constants in their place fold away.
+
+use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, QUIET_NAN};
+use minifloat_tables::block::rule::FIELD_OFFSET;
+
+use super::binades::raise;
+use super::{Arithmetic, float};
+use crate::ir::{Builder, Function, Signature, Type};
+
+/// Takes `amax`, then the fields of a `PowerRule`.
+pub fn power_of_two() -> Function {
+    let doc = "The code of a block's power-of-two scale.";
+    let params = ["amax", "increment", "first_field", "max_code", "infinite_code"];
+    Builder::function(signature("impl_power_scale", &params, doc), |_, params| {
+        let [amax, increment, first_field, max_code, infinite_code] =
+            [0, 1, 2, 3, 4].map(|index| params[index]);
+        let normal = raise(amax, MANTISSA_BITS, MANTISSA_BITS);
+        let field = ((normal + increment) >> MANTISSA_BITS) + (FIELD_OFFSET - MANTISSA_BITS);
+        let above_first = field.named("field").max(first_field).named("field") - first_field;
+        let finite = amax.is_zero().select(0, above_first.min(max_code)).named("finite");
+        let special = amax.is_above(INFINITY).select(max_code + 1, infinite_code).named("special");
+        amax.is_below(INFINITY).select(finite, special)
+    })
+}
+
+/// Every operand is a positive `f32`. It gives `f32` scales, tensor scales, and what a two-level
+/// scale is rounded from.
+pub fn ratio(arithmetic: Arithmetic) -> Function {
+    let doc = "amax / largest / tensor_scale in f32, kept from low to high unless it is NaN.";
+    let params = ["amax", "largest", "tensor_scale", "low", "high"];
+    Builder::function(signature("impl_ratio_scale", &params, doc), |builder, params| {
+        let [amax, largest, tensor_scale, low, high] = [0, 1, 2, 3, 4].map(|index| params[index]);
+        let divide = float::divide(arithmetic).into();
+        let ideal = builder.call(&divide, &[amax, largest]).named("ideal");
+        let ratio = builder.call(&divide, &[ideal, tensor_scale]).named("ratio");
+        amax.is_above(INFINITY).select(QUIET_NAN, ratio.max(low).min(high).named("clamped"))
+    })
+}
+
+/// It is never 0, so an infinite element stays infinite.
+pub fn reciprocal(arithmetic: Arithmetic) -> Function {
+    let doc = "What multiplies the elements under a one-byte scale: 1 / tensor_scale / scale.";
+    let signature = signature("impl_reciprocal_scale", &["scale", "tensor_scale"], doc);
+    Builder::function(signature, |builder, params| {
+        let (divide, one) = (float::divide(arithmetic).into(), builder.constant(1_f32.to_bits()));
+        let inverse = builder.call(&divide, &[one, params[1]]).named("inverse");
+        builder.call(&divide, &[inverse, params[0]]).named("reciprocal").max(1)
+    })
+}
+
+fn signature(name: &'static str, params: &[&'static str], doc: &'static str) -> Signature {
+    let params: Vec<_> = params.iter().map(|&param| (param, Type::U32)).collect();
+    Signature::new(name, &params, Type::U32, doc)
+}

@@ -1,0 +1,136 @@
+//! The exact rules for one block, written to be read and not to be fast.
+//!
+//! A scale is a code, or the bits of an `f32`. `tensor_scale` is 1 for a format that has none.
+//! Where these rules compute in `f32`, its rounding is part of the definition.
+
+use super::{BlockFormat, Element, Scale, ScaleRule};
+use crate::reference::{self as scalar, power_of_two, value_of};
+use crate::{Format, Policy};
+
+/// The tensor scale for all of a tensor's values: it takes the largest finite one to the largest
+/// element under the largest scale. Its product with any normal scale is a normal `f32`, or more.
+pub fn tensor_scale(format: BlockFormat, values: &[f32]) -> f32 {
+    let Scale::TwoLevel(scale) = format.scale() else { return 1.0 };
+    let amax = values.iter().map(|x| x.abs()).filter(|x| x.is_finite()).fold(0.0, f32::max);
+    let (smallest, largest) = normal_range(scale);
+    let reach = (largest_element(format) as f32 * largest).clamp(f32::MIN_POSITIVE, f32::MAX);
+    (amax / reach).clamp(f32::MIN_POSITIVE / smallest.min(1.0), f32::MAX)
+}
+
+/// The scale of the block that holds `values`.
+pub fn scale(format: BlockFormat, tensor_scale: f32, values: &[f32]) -> u32 {
+    let has_nan = values.iter().any(|x| x.is_nan());
+    let amax = values.iter().map(|x| x.abs()).fold(0.0, f32::max);
+    let ratio = amax / largest_element(format) as f32 / tensor_scale;
+    let code = |scale, value: f32| {
+        let value = if has_nan { f32::NAN } else { value };
+        scalar::encode(scale, Policy::default_for(scale), value.to_bits())
+    };
+    match format.scale() {
+        Scale::PowerOfTwo(scale, rule) => code(scale, power(format, scale, rule, amax)),
+        Scale::TwoLevel(scale) => {
+            let (smallest, largest) = normal_range(scale);
+            code(scale, ratio.clamp(smallest, largest))
+        }
+        Scale::F32 if has_nan => f32::NAN.to_bits(),
+        Scale::F32 => ratio.clamp(f32::MIN_POSITIVE, f32::MAX).to_bits(),
+    }
+}
+
+/// The code of one element under its block's scale; stochastic, if there are `random` bits.
+pub fn encode(
+    format: BlockFormat,
+    tensor_scale: f32,
+    scale: u32,
+    value: f32,
+    random: Option<u32>,
+) -> u32 {
+    let scale = scale_value(format, scale);
+    if scale.is_nan() {
+        return 0;
+    }
+    let scaled = match format.scale() {
+        Scale::PowerOfTwo(..) | Scale::F32 => value / scale,
+        Scale::TwoLevel(_) => value * (1.0 / tensor_scale / scale).max(f32::from_bits(1)),
+    };
+    match (format.element(), random) {
+        (Element::Float(format, policy), None) => scalar::encode(format, policy, scaled.to_bits()),
+        (Element::Float(format, policy), Some(random)) => {
+            scalar::encode_stochastic(format, policy, scaled.to_bits(), random)
+        }
+        (Element::Integer(bits), _) => encode_integer(bits, scaled.into(), random),
+    }
+}
+
+/// The value of one element under its block's scale.
+pub fn decode(format: BlockFormat, tensor_scale: f32, scale: u32, code: u32) -> f32 {
+    let element = match format.element() {
+        Element::Float(format, _) => f32::from_bits(scalar::decode(format, code)),
+        Element::Integer(bits) => {
+            let wrapped = f64::from(code % (1 << bits)) * integer_step(bits);
+            (if wrapped < 2.0 { wrapped } else { wrapped - 4.0 }) as f32
+        }
+    };
+    match element * (scale_value(format, scale) * tensor_scale) {
+        _ if element.is_nan() => element,
+        product if product.is_nan() => f32::NAN,
+        product => product,
+    }
+}
+
+/// The smallest power of two in the scale's format that satisfies the rule, or else the largest.
+fn power(format: BlockFormat, scale: Format, rule: ScaleRule, amax: f32) -> f32 {
+    let largest = largest_element(format);
+    let top_binade = (-149..=127).map(power_of_two).rfind(|&power| power <= largest).unwrap_or(0.0);
+    let step = match format.element() {
+        Element::Float(format, _) => top_binade / f64::from(1 << format.mantissa_bits()),
+        Element::Integer(bits) => integer_step(bits),
+    };
+    let amax = f64::from(amax);
+    let satisfies = |&power: &f64| {
+        let scaled = amax.min(power_of_two(128)) / power;
+        match rule {
+            ScaleRule::Floor => scaled < 2.0 * top_binade,
+            ScaleRule::Ceil => scaled <= top_binade,
+            ScaleRule::Even => scaled < 2.0 * top_binade - step / 2.0,
+            ScaleRule::Rceil => amax / power <= largest,
+        }
+    };
+    let mut powers = (0..=scale.max_code()).map(|code| value_of(scale, code));
+    powers.find(satisfies).unwrap_or(value_of(scale, scale.max_code())) as f32
+}
+
+fn encode_integer(bits: u32, value: f64, random: Option<u32>) -> u32 {
+    let steps = value.abs().min(2.0) / integer_step(bits);
+    let (below, fraction) = (steps as i32, steps % 1.0);
+    let goes_up = match random {
+        None => fraction > 0.5 || (fraction == 0.5 && below % 2 == 1),
+        Some(random) => fraction >= 1.0 - f64::from(random) * power_of_two(-32),
+    };
+    let magnitude = below + i32::from(goes_up);
+    let integer = if value < 0.0 { -magnitude } else { magnitude.min((1 << (bits - 1)) - 1) };
+    integer.rem_euclid(1 << bits).cast_unsigned()
+}
+
+fn scale_value(format: BlockFormat, scale: u32) -> f32 {
+    f32::from_bits(match format.scale() {
+        Scale::PowerOfTwo(format, _) | Scale::TwoLevel(format) => scalar::decode(format, scale),
+        Scale::F32 => scale,
+    })
+}
+
+fn largest_element(format: BlockFormat) -> f64 {
+    match format.element() {
+        Element::Float(format, _) => value_of(format, format.max_code()),
+        Element::Integer(bits) => 2.0 - integer_step(bits),
+    }
+}
+
+fn integer_step(bits: u32) -> f64 {
+    4.0 / f64::from(1 << bits)
+}
+
+fn normal_range(format: Format) -> (f32, f32) {
+    let value = |code| value_of(format, code) as f32;
+    (value(format.min_normal_code()), value(format.max_code()))
+}

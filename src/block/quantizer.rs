@@ -1,0 +1,114 @@
+//! From values to blocks.
+
+#[cfg(feature = "std")]
+use std::{vec, vec::Vec};
+
+use minifloat_tables::binary32::{INFINITY, SIGN};
+
+use super::coder::Coder;
+use super::rows::{self, Noise};
+use super::{BlockError, BlockFormat, Blocks, Buffer, Layout};
+use crate::slice::Float;
+
+/// The tensor scale that [`Quantizer`] would choose for `values`, or 1 if the format has none.
+///
+/// NaNs and infinities do not count. For a tensor that comes in pieces, take the largest of the
+/// pieces' scales and pass it to [`Quantizer::with_tensor_scale`].
+#[must_use]
+pub fn tensor_scale<F: Float>(format: BlockFormat, values: &[F]) -> f32 {
+    if !format.has_tensor_scale() {
+        return 1.0;
+    }
+    let magnitudes = values.iter().map(|&value| value.to_single().to_bits() & !SIGN);
+    let amax = magnitudes.map(|bits| if bits < INFINITY { bits } else { 0 }).fold(0, u32::max);
+    Coder::new(format, 1.0).choose_tensor_scale(amax)
+}
+
+/// Turns matrices of one layout into blocks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[must_use]
+pub struct Quantizer {
+    layout: Layout,
+    tensor_scale: Option<f32>,
+    noise: Option<Noise>,
+}
+
+impl Quantizer {
+    /// Rounds elements by their policy, and takes any tensor scale from the values.
+    pub const fn new(layout: Layout) -> Self {
+        Self { layout, tensor_scale: None, noise: None }
+    }
+
+    /// Rounds elements stochastically, each by [`random_bits`](crate::random_bits) of `seed` and
+    /// its row-major index. That starts at `first_index`: 0, unless this is a later piece of a
+    /// tensor. Scales are as without it.
+    pub const fn stochastic(self, seed: u64, first_index: u64) -> Self {
+        Self { noise: Some(Noise { seed, index: first_index }), ..self }
+    }
+
+    /// Uses a tensor scale from calibration or from [`tensor_scale`]. Values beyond its reach
+    /// saturate.
+    pub const fn with_tensor_scale(self, tensor_scale: f32) -> Self {
+        Self { tensor_scale: Some(tensor_scale), ..self }
+    }
+
+    /// Fills `scales` and `elements` from row-major `values`, and returns a view of them.
+    ///
+    /// # Errors
+    ///
+    /// If a buffer's length is not the layout's, or a tensor scale was given that the format cannot
+    /// use.
+    pub fn quantize<'a, F: Float>(
+        &self,
+        values: &[F],
+        scales: &'a mut [u8],
+        elements: &'a mut [u8],
+    ) -> Result<Blocks<&'a [u8]>, BlockError> {
+        let layout = self.layout;
+        Buffer::Values.check(values, layout.values())?;
+        layout.check(scales, elements)?;
+        let tensor_scale = self.tensor_scale_for(values)?;
+
+        let coder = Coder::new(layout.format(), tensor_scale);
+        let (columns, (height, width)) = (layout.shape().1, layout.block_shape());
+        let mut noise = self.noise;
+        let mut element_rows = elements.chunks_mut(layout.row_element_bytes().max(1));
+        let bands = values.chunks(height.wrapping_mul(columns).max(1));
+        for (band, scales) in bands.zip(scales.chunks_mut(layout.row_scale_bytes().max(1))) {
+            rows::choose_scales(&coder, width, columns, band, scales);
+            for (row, elements) in band.chunks(columns.max(1)).zip(&mut element_rows) {
+                rows::encode(&coder, width, row, &mut noise, scales, elements);
+            }
+        }
+        Ok(Blocks { layout, scales, elements, tensor_scale })
+    }
+
+    /// [`quantize`](Self::quantize) into new buffers.
+    ///
+    /// # Errors
+    ///
+    /// If the number of values is not the layout's, or a tensor scale was given that the format
+    /// cannot use.
+    #[cfg(feature = "std")]
+    pub fn quantize_to_vec<F: Float>(&self, values: &[F]) -> Result<Blocks<Vec<u8>>, BlockError> {
+        let layout = self.layout;
+        // Before anything is allocated for a shape that the values do not have.
+        Buffer::Values.check(values, layout.values())?;
+        let (mut scales, mut elements) =
+            (vec![0; layout.scale_bytes()], vec![0; layout.element_bytes()]);
+        let tensor_scale = self.quantize(values, &mut scales, &mut elements)?.tensor_scale;
+        Ok(Blocks { layout, scales, elements, tensor_scale })
+    }
+
+    fn tensor_scale_for<F: Float>(&self, values: &[F]) -> Result<f32, BlockError> {
+        let format = self.layout.format();
+        match self.tensor_scale {
+            None => Ok(tensor_scale(format, values)),
+            Some(_) if !format.has_tensor_scale() => Err(BlockError::UnexpectedTensorScale),
+            Some(given) if given.is_finite() && given >= tensor_scale::<F>(format, &[]) => {
+                Ok(given)
+            }
+            Some(_) => Err(BlockError::TensorScaleRange),
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! From blocks to values and products.
+
+use super::coder::Coder;
+use super::rows::{self, Row};
+use super::{BlockError, Buffer, Layout};
+use crate::slice::Float;
+
+/// A quantised matrix: a [`Layout`], and scales and elements of the right sizes.
+///
+/// `B` holds the bytes: `&[u8]` borrows them, from flash or a mapped file, and `Vec<u8>` owns them.
+/// Any bytes are valid.
+#[derive(Clone, Copy, Debug)]
+pub struct Blocks<B> {
+    pub(super) layout: Layout,
+    pub(super) scales: B,
+    pub(super) elements: B,
+    /// 1 if the format has none.
+    pub(super) tensor_scale: f32,
+}
+
+impl<B: AsRef<[u8]>> Blocks<B> {
+    /// Reads stored blocks in a format that has no tensor scale.
+    ///
+    /// # Errors
+    ///
+    /// If a buffer's length is not the layout's, or the format has a tensor scale.
+    pub fn new(layout: Layout, scales: B, elements: B) -> Result<Self, BlockError> {
+        if layout.format().has_tensor_scale() {
+            return Err(BlockError::MissingTensorScale);
+        }
+        layout.check(scales.as_ref(), elements.as_ref())?;
+        Ok(Self { layout, scales, elements, tensor_scale: 1.0 })
+    }
+
+    /// Reads stored blocks in a format that has a tensor scale, by which every value is multiplied.
+    ///
+    /// # Errors
+    ///
+    /// If a buffer's length is not the layout's, or the format has no tensor scale.
+    pub fn with_tensor_scale(
+        layout: Layout,
+        scales: B,
+        elements: B,
+        tensor_scale: f32,
+    ) -> Result<Self, BlockError> {
+        if !layout.format().has_tensor_scale() {
+            return Err(BlockError::UnexpectedTensorScale);
+        }
+        layout.check(scales.as_ref(), elements.as_ref())?;
+        Ok(Self { layout, scales, elements, tensor_scale })
+    }
+
+    /// The format and the shape.
+    pub fn layout(&self) -> Layout {
+        self.layout
+    }
+
+    /// The scales' bytes.
+    pub fn scales(&self) -> &[u8] {
+        self.scales.as_ref()
+    }
+
+    /// The elements' bytes.
+    pub fn elements(&self) -> &[u8] {
+        self.elements.as_ref()
+    }
+
+    /// The tensor scale, if the format has one. Store it with the bytes.
+    pub fn tensor_scale(&self) -> Option<f32> {
+        self.layout.format().has_tensor_scale().then_some(self.tensor_scale)
+    }
+
+    /// The scales and the elements.
+    pub fn into_parts(self) -> (B, B) {
+        (self.scales, self.elements)
+    }
+
+    /// Writes every value, row by row: the `f32` product of its element and its scale, which for
+    /// `f16` and `bf16` is then rounded to nearest.
+    ///
+    /// # Errors
+    ///
+    /// If the number of values is not the layout's.
+    pub fn dequantize<F: Float>(&self, values: &mut [F]) -> Result<(), BlockError> {
+        Buffer::Values.check(values, self.layout.values())?;
+        let coder = self.coder();
+        for (row, values) in values.chunks_mut(self.layout.shape().1.max(1)).enumerate() {
+            rows::decode(&coder, self.row(row), values);
+        }
+        Ok(())
+    }
+
+    /// The dot product of one row and `vector`, straight from the packed bytes.
+    ///
+    /// It is computed in `f32`, in an order that may depend on the CPU. Barring overflow and
+    /// underflow, its error is that of any sum of `columns + 2` rounded steps: to first order, at
+    /// most `(columns + 2) * 2^-24` times the sum of the products' magnitudes.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such row, or `vector` does not have a value for each column.
+    pub fn dot(&self, row: usize, vector: &[f32]) -> Result<f32, BlockError> {
+        let (rows, columns) = self.layout.shape();
+        if row >= rows {
+            return Err(BlockError::Row { row, rows });
+        }
+        Buffer::Vector.check(vector, columns)?;
+        Ok(rows::dot(&self.coder(), self.row(row), vector))
+    }
+
+    /// Writes the [`dot`](Self::dot) product of each row and `vector`.
+    ///
+    /// # Errors
+    ///
+    /// If `vector` does not have a value for each column, or `product` one for each row.
+    pub fn matvec(&self, vector: &[f32], product: &mut [f32]) -> Result<(), BlockError> {
+        let (rows, columns) = self.layout.shape();
+        Buffer::Vector.check(vector, columns)?;
+        Buffer::Product.check(product, rows)?;
+        let coder = self.coder();
+        for (row, product) in product.iter_mut().enumerate() {
+            *product = rows::dot(&coder, self.row(row), vector);
+        }
+        Ok(())
+    }
+
+    fn coder(&self) -> Coder {
+        Coder::new(self.layout.format(), self.tensor_scale)
+    }
+
+    fn row(&self, row: usize) -> Row<'_> {
+        let (height, width) = self.layout.block_shape();
+        Row {
+            width,
+            scales: chunk(self.scales(), self.layout.row_scale_bytes(), row / height),
+            elements: chunk(self.elements(), self.layout.row_element_bytes(), row),
+        }
+    }
+}
+
+#[inline]
+fn chunk(bytes: &[u8], size: usize, index: usize) -> &[u8] {
+    bytes.get(index.wrapping_mul(size)..).and_then(|rest| rest.get(..size)).unwrap_or_default()
+}
