@@ -248,7 +248,15 @@ fn drive(len: usize, skew: usize, width: u32, convert: &mut dyn FnMut(Range<usiz
     }
 }
 
-/// Calls `step` on each pair of blocks, two to a turn of the loop.
+/// Calls `step` on each pair of blocks.
+#[inline(always)]
+fn each<I, O>(input: &[I], output: &mut [O], mut step: impl FnMut(&I, &mut O)) {
+    for (input, output) in input.iter().zip(output) {
+        step(input, output);
+    }
+}
+
+/// [`each`], two to a turn of the loop.
 #[inline(always)]
 fn unrolled<I, O>(input: &[I], output: &mut [O], mut step: impl FnMut(&I, &mut O)) {
     let len = input.len().min(output.len());
@@ -258,9 +266,7 @@ fn unrolled<I, O>(input: &[I], output: &mut [O], mut step: impl FnMut(&I, &mut O
         step(&input[0], &mut output[0]);
         step(&input[1], &mut output[1]);
     }
-    for (input, output) in input_rest.iter().zip(output_rest) {
-        step(input, output);
-    }
+    each(input_rest, output_rest, step);
 }
 
 /// How many values come before the first that is aligned for a vector.

@@ -10,7 +10,7 @@ use core::arch::x86_64::*;
 use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS};
 
 use super::codes::{BYTES, width, write_bytes};
-use super::{BLOCK, Source, splat, unrolled};
+use super::{BLOCK, Source, each, splat, unrolled};
 use crate::slice::Float;
 use crate::{Codec, Rounding};
 
@@ -82,9 +82,19 @@ impl<const N: usize, const MIRRORED: bool> Encoder<N, MIRRORED> {
         codes: &mut [[u8; N]],
     ) -> bool {
         let mut seen = _mm256_setzero_ps();
-        unrolled(values, codes, |values, codes| {
-            write_bytes(self.step(source.read(values), &mut seen), codes)
-        });
+        let mut convert = |values, codes: &mut _| write_bytes(self.step(values, &mut seen), codes);
+        // This step is so short that a branch on the scale shows, so each kind has its own loop.
+        match source {
+            Source::Plain => {
+                unrolled(values, codes, |from, to| convert(Source::Plain.read(from), to))
+            }
+            Source::Divided(by) => {
+                each(values, codes, |from, to| convert(Source::Divided(by).read(from), to))
+            }
+            Source::Multiplied(by) => {
+                each(values, codes, |from, to| convert(Source::Multiplied(by).read(from), to))
+            }
+        }
         _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_UNORD_Q>(seen, seen)) == 0
     }
 
