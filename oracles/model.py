@@ -23,9 +23,13 @@ def scale(tensor: Floats, largest: np.float32) -> Floats:
     return scaled
 
 
-def main(folder: Path) -> None:
+def load() -> list[Floats]:
     model = load_file(hf_hub_download(MODEL, "model.safetensors"))
-    tensors = [t.ravel() for _, t in sorted(model.items()) if t.dtype == np.float32]
+    return [tensor for _, tensor in sorted(model.items()) if tensor.dtype == np.float32]
+
+
+def main(folder: Path) -> None:
+    tensors = [tensor.ravel() for tensor in load()]
     print(f"{MODEL}: {sum(t.size for t in tensors):,} weights in {len(tensors)} f32 tensors")
     for name in FORMATS:
         largest = np.float32(ml_dtypes.finfo(np.dtype(name)).max)

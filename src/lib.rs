@@ -75,6 +75,7 @@ pub mod __private {
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/blocks.md")]
 #[doc = include_str!("../docs/conversions.md")]
 #[doc = include_str!("../docs/generated.md")]
 #[doc = include_str!("../docs/spec.md")]

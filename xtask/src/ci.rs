@@ -21,6 +21,7 @@ const STEPS: &[(&str, Step)] = &[
     ("benchmarks", bench::test),
     ("oracles", oracles::check),
     ("conformance", conformance::check_for_ci),
+    ("blocks", crate::blocks::check_for_ci),
     ("backends", backends::test),
     ("firmware-lint", firmware::lint),
     ("firmware", firmware::test),

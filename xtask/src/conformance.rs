@@ -15,6 +15,9 @@ pub struct Args {
     /// Try only each row's ends, and every f16 and bf16 value.
     #[arg(long)]
     boundaries: bool,
+    /// Compare only the block formats, with torchao, gfloat and ggml.
+    #[arg(long, conflicts_with = "vendors")]
+    blocks: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -29,7 +32,13 @@ enum Vendor {
     Onednn,
 }
 
-pub fn run(sh: &Shell, Args { vendors, boundaries }: Args) -> Result<()> {
+pub fn run(sh: &Shell, Args { vendors, boundaries, blocks }: Args) -> Result<()> {
+    if blocks || vendors.is_empty() {
+        crate::blocks::conformance(sh, boundaries)?;
+    }
+    if blocks {
+        return Ok(());
+    }
     let cli = oracles::cli(sh)?;
     // Unless glibc keeps freed chunks, page faults make a sweep up to four times slower.
     let _kept = ["MALLOC_MMAP_THRESHOLD_", "MALLOC_TRIM_THRESHOLD_"]
@@ -48,7 +57,7 @@ pub fn run(sh: &Shell, Args { vendors, boundaries }: Args) -> Result<()> {
 /// The systems that come from PyPI in seconds.
 pub fn check_for_ci(sh: &Shell) -> Result<()> {
     let vendors = vec![Vendor::MlDtypes, Vendor::Onnx, Vendor::Cuda, Vendor::CudaNosat];
-    run(sh, Args { vendors, boundaries: true })
+    run(sh, Args { vendors, boundaries: true, blocks: false })
 }
 
 /// An interpreter that can load the system, and the system's library if it is native.

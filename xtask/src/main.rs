@@ -2,6 +2,7 @@
 
 mod backends;
 mod bench;
+mod blocks;
 mod ci;
 mod conformance;
 mod cross;
@@ -32,6 +33,8 @@ enum Task {
     },
     /// Encode a real model's weights through every back end, and compare the bytes.
     Weights,
+    /// Print the error of each block format and scale rule on a real model's weights.
+    BlockErrors,
 }
 
 fn main() -> Result<()> {
@@ -44,6 +47,7 @@ fn main() -> Result<()> {
         Task::Conformance(args) => conformance::run(&sh, args),
         Task::Firmware(args) => firmware::run(&sh, args),
         Task::Sweep { args } => backends::sweep(&sh, &args),
+        Task::BlockErrors => blocks::errors(&sh),
         Task::Weights => backends::weights(&sh),
     }
 }
