@@ -4,8 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use fastrand::Rng;
+use minifloat_tables::block::BlockFormat;
 use minifloat_tables::reference;
 use picofloat_codegen::GoldenTable;
+use picofloat_testkit::{ReferenceBlocks, edge_values};
 use xshell::Shell;
 
 use super::Core;
@@ -13,6 +15,8 @@ use super::probes::{Probe, write_if_changed};
 
 /// As in firmware-tests/src/bin/costs.rs.
 const COST_INPUTS: usize = 256;
+/// As in firmware-tests/src/bin/blocks.rs. A row ends inside a block, and inside a byte.
+const BLOCK_SHAPE: (usize, usize) = (8, 75);
 
 /// Writes each kind of case to `{name}.{kind}`: all that there are, or as many as the core holds.
 pub fn write(sh: &Shell, dir: &Path, probe: &Probe, core: Core) -> Result<()> {
@@ -29,6 +33,33 @@ pub fn write(sh: &Shell, dir: &Path, probe: &Probe, core: Core) -> Result<()> {
         ("inputs", sample(&cost_inputs(table), COST_INPUTS)),
     ] {
         write_if_changed(sh, &dir.join(probe.spec.name()).with_extension(kind), &bytes)?;
+    }
+    Ok(())
+}
+
+/// Writes an MXFP4 matrix, and what the block reference makes of it, to `MXFP4.{kind}`.
+pub fn write_blocks(sh: &Shell, dir: &Path) -> Result<()> {
+    let (mut rng, (rows, columns)) = (Rng::with_seed(0xB10C), BLOCK_SHAPE);
+    // The first two rows are tame, so that their dot products are exact in any order.
+    let tame = 2 * columns;
+    let mut inputs: Vec<_> = (0..tame).map(|at| (rng.f32() - 0.5) * (1 + at / 32) as f32).collect();
+    inputs.extend(edge_values(&mut rng, rows * columns - tame, 32));
+    let vector: Vec<f32> = (0..columns).map(|_| rng.i8(..).into()).collect();
+
+    let blocks = ReferenceBlocks::new(BlockFormat::MXFP4, columns, &inputs, 1.0, &|_| None);
+    let dot = |row: &[f32]| row.iter().zip(&vector).map(|(w, x)| w * x).sum();
+    let dots: Vec<f32> = blocks.values[..tame].chunks(columns).map(dot).collect();
+    let floats = |floats: &[f32]| floats.iter().flat_map(|x| x.to_le_bytes()).collect::<Vec<_>>();
+    let bytes = |bytes: &[u8]| bytes.iter().flat_map(|&byte| [byte, 0, 0, 0]).collect();
+    for (kind, words) in [
+        ("inputs", floats(&inputs)),
+        ("scales", bytes(&blocks.scales)),
+        ("elements", bytes(&blocks.elements)),
+        ("values", floats(&blocks.values)),
+        ("vector", floats(&vector)),
+        ("dots", floats(&dots)),
+    ] {
+        write_if_changed(sh, &dir.join("MXFP4").with_extension(kind), &words)?;
     }
     Ok(())
 }

@@ -82,6 +82,7 @@ pub fn prepare(sh: &Shell, cores: &[Core]) -> Result<Sources> {
     let sources = Sources::write(sh, "programs", Probe::with_twins(specs)?)?;
     for &core in cores {
         sources.build_c(sh, core, Level::RELEASE)?;
+        cases::write_blocks(sh, &sources.dir.join(core.target))?;
         for probe in &sources.probes {
             cases::write(sh, &sources.dir.join(core.target), probe, core)?;
         }
