@@ -36,8 +36,15 @@ impl Kind {
         }
     }
 
+    /// The `max` here and in `bytes` keeps the panic of `chunks(0)` out of firmware.
+    #[inline]
+    fn run(self) -> usize {
+        self.run.max(1)
+    }
+
+    #[inline]
     fn bytes(self) -> usize {
-        self.scales * (1 + self.run)
+        (self.scales * (1 + self.run)).max(1)
     }
 
     fn is_nan(self, scale: u8) -> bool {
@@ -48,7 +55,7 @@ impl Kind {
     fn runs(self, ggml: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
         let blocks = ggml.chunks(self.bytes());
         let parts = blocks.filter_map(move |block| block.split_at_checked(self.scales));
-        parts.flat_map(move |(scales, runs)| scales.iter().copied().zip(runs.chunks(self.run)))
+        parts.flat_map(move |(scales, runs)| scales.iter().copied().zip(runs.chunks(self.run())))
     }
 }
 
@@ -73,10 +80,10 @@ pub fn write(blocks: &Blocks<impl AsRef<[u8]>>, ggml: &mut [u8]) -> Result<(), B
     if let Some(block) = blocks.scales().iter().position(|&scale| kind.is_nan(scale)) {
         return Err(BlockError::GgmlNan { block });
     }
-    let mut ours = blocks.scales().iter().zip(blocks.elements().chunks(kind.run));
+    let mut ours = blocks.scales().iter().zip(blocks.elements().chunks(kind.run()));
     let theirs = ggml.chunks_mut(kind.bytes());
     for (scales, runs) in theirs.filter_map(|block| block.split_at_mut_checked(kind.scales)) {
-        let places = scales.iter_mut().zip(runs.chunks_mut(kind.run));
+        let places = scales.iter_mut().zip(runs.chunks_mut(kind.run()));
         for ((their_scale, their_run), (&scale, run)) in places.zip(&mut ours) {
             *their_scale = scale;
             let (first, second) = run.split_at(run.len() / 2);
@@ -114,7 +121,7 @@ pub fn read(
     if let Some(block) = kind.runs(ggml).position(has_no_equal) {
         return Err(BlockError::GgmlNan { block });
     }
-    let ours = scales.iter_mut().zip(elements.chunks_mut(kind.run));
+    let ours = scales.iter_mut().zip(elements.chunks_mut(kind.run()));
     for ((scale, run), (their_scale, their_run)) in ours.zip(kind.runs(ggml)) {
         *scale = if kind.is_nan(their_scale) { 0 } else { their_scale };
         let (first, second) = run.split_at_mut(run.len() / 2);
