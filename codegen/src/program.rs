@@ -57,7 +57,7 @@ impl Program {
         let mut decode = decode::function(format);
         if lowering == Lowering::Masks {
             if spec.encoder == Method::Table {
-                encode = tables::encoder(format, &encode);
+                encode = tables::encoder(format, &encode).unwrap_or(encode);
             }
             if spec.decoder == Method::Table {
                 decode = tables::decoder(format, &decode);

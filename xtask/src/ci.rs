@@ -25,6 +25,7 @@ const STEPS: &[(&str, Step)] = &[
     ("backends", backends::test),
     ("firmware-lint", firmware::lint),
     ("firmware", firmware::test),
+    ("firmware-inspect", firmware::inspect),
     ("sweep", backends::sweep_for_ci),
 ];
 

@@ -1,10 +1,12 @@
 //! The table encoder and decoder. The compact ones fill their tables, so nothing rounds here.
 
 use minifloat_tables::Format;
-use minifloat_tables::binary32::{MANTISSA_BITS, SIGN};
+use minifloat_tables::binary32::MANTISSA_BITS;
 
-use super::binades::{Placement, raise};
+use super::binades::Placement;
 use crate::ir::{Builder, Function, Table};
+
+const MAX_LIFT: u32 = 2;
 
 pub fn decoder(format: Format, compact: &Function) -> Function {
     let values: Vec<u32> = (0..=format.code_mask()).map(|code| compact.run(&[code])).collect();
@@ -22,37 +24,29 @@ pub fn decoder(format: Format, compact: &Function) -> Function {
 
 /// The exponent picks a row, and the mantissa's top bits with a sticky bit pick a column. Most
 /// exponents overflow or vanish, so they share rows.
-pub fn encoder(format: Format, compact: &Function) -> Function {
-    let lift = Placement::of(format).lift;
-    let column_bits = format.mantissa_bits() + 2;
+///
+/// Each normal binade that lies among `f32`'s subnormals doubles the columns. Past a few there is no
+/// table: normalising first would take as many instructions as the compact encoder does.
+pub fn encoder(format: Format, compact: &Function) -> Option<Function> {
+    let lift = Some(Placement::of(format).lift).filter(|&lift| lift <= MAX_LIFT)?;
+    let column_bits = format.mantissa_bits() + lift + 2;
     let dropped = MANTISSA_BITS - column_bits;
-    let fields = 256 + lift;
-    let rows_of = |sign: u32| -> Vec<Vec<u32>> {
-        let code = |lifted| compact.run(&[sign | unlift(lifted, lift)]);
-        let row =
-            |field: u32| (0..1 << column_bits).map(move |c| field << MANTISSA_BITS | c << dropped);
-        (0..fields).map(|field| row(field).map(code).collect()).collect()
+    let row = |exponent: u32| -> Vec<u32> {
+        let inputs =
+            (0..1 << column_bits).map(|column| exponent << MANTISSA_BITS | column << dropped);
+        inputs.map(|bits| compact.run(&[bits])).collect()
     };
-    let (mut rows, negative) = (rows_of(0), rows_of(SIGN));
-    let mut pairs = rows.iter().flatten().zip(negative.iter().flatten());
+    let rows: Vec<Vec<u32>> = (0..512).map(row).collect();
+    let (positive, negative) = rows.split_at(256);
+    let mut pairs = positive.iter().flatten().zip(negative.iter().flatten());
     let is_mirrored = pairs.all(|(positive, negative)| positive | format.sign_mask() == *negative);
-    if !is_mirrored {
-        rows.extend(negative);
-    }
-    let (row_table, code_table) = share_rows(&rows);
+    let (row_table, code_table) = share_rows(if is_mirrored { positive } else { &rows });
 
-    Builder::function(compact.signature.clone(), |builder, params| {
+    Some(Builder::function(compact.signature.clone(), |builder, params| {
         let bits = params[0];
-        let lifted =
-            if lift == 0 { bits } else { raise(bits & !SIGN, MANTISSA_BITS, lift).named("lifted") };
-        let field = lifted >> MANTISSA_BITS;
-        let index = match (is_mirrored, lift) {
-            (true, 0) => field & 0xFF,
-            (true, _) | (false, 0) => field,
-            (false, _) => field + bits.is_above(!SIGN).select(fields, 0),
-        };
-        let row = builder.lookup(row_table, None, index.named("exponent")).named("row");
-        let [floor, minus_ceiling] = [lifted, 0 - lifted].map(|value| value >> (dropped + 1));
+        let exponent = bits >> MANTISSA_BITS & (row_table.entries.len() as u32 - 1);
+        let row = builder.lookup(row_table, None, exponent.named("exponent")).named("row");
+        let [floor, minus_ceiling] = [bits, 0 - bits].map(|value| value >> (dropped + 1));
         let column = ((floor - minus_ceiling) & ((1 << column_bits) - 1))
             .named("column: Floor plus ceiling is twice the floor, with a sticky bit.");
         let code = builder.lookup(code_table, Some(row), column);
@@ -61,13 +55,7 @@ pub fn encoder(format: Format, compact: &Function) -> Function {
         } else {
             code
         }
-    })
-}
-
-/// The `f32` magnitude that [`raise`] turns into `lifted`.
-fn unlift(lifted: u32, lift: u32) -> u32 {
-    let taken = (lifted >> MANTISSA_BITS).saturating_sub(1).min(lift);
-    (lifted - (taken << MANTISSA_BITS)) >> (lift - taken)
+    }))
 }
 
 /// A table of row numbers, and one of the distinct rows.
