@@ -12,13 +12,20 @@ mod formats {
 type Entry = (&'static str, fn(count: usize, input: &[u8], output: &mut [u8]));
 
 macro_rules! scalar {
-    ($name:ident, $In:ty, $Out:ty) => {
+    ($name:ident, $Out:ty, $arity:literal, $($In:ty: $index:literal),*) => {
         (stringify!($name), |count, input, output| {
-            const _: $Out = formats::$name(0 as $In);
-            let convert = |bytes| formats::$name(<$In>::from_le_bytes(bytes)).to_le_bytes();
+            const _: $Out = formats::$name($(0 as $In),*);
+            // Each argument starts a word of its own.
+            let convert = |words: [u8; 4 * $arity]| {
+                formats::$name($(<$In>::from_le_bytes(first(&words[4 * $index..]))),*).to_le_bytes()
+            };
             map(convert, count, input, output)
         })
     };
+}
+
+fn first<const N: usize>(bytes: &[u8]) -> [u8; N] {
+    bytes.as_chunks().0[0]
 }
 
 const ENTRIES: &[Entry] = &include!("entries.inc");

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use picofloat_codegen::Target;
 
-use crate::function::Element;
+use crate::function::{self, Element};
 use crate::runner::{Call, Grid, Runner, library, process::Process, wgsl::Wgsl};
 use crate::{Function, Subject};
 
@@ -35,26 +35,56 @@ pub enum Kind {
     Hip,
     /// Generated WGSL, through wgpu on Vulkan.
     Wgsl,
+    /// Generated JavaScript, in Node with only the globals of ES5.1.
+    Js,
+    /// Generated Python.
+    Python,
 }
 
 impl Kind {
-    /// Its functions, with those best suited to bulk work last.
-    pub(crate) fn functions(self) -> &'static [Function] {
-        use Function as F;
+    /// Its plain encoders and decoders, with those best suited to bulk work last.
+    pub(crate) fn plain_functions(self) -> &'static [Function] {
+        use function::*;
         match self {
-            Self::Declared | Self::Codec => &[F::FROM_F32, F::TO_F32],
-            Self::Slice => &[F::ENCODE_KERNEL, F::DECODE_KERNEL],
-            Self::Rust | Self::C | Self::Cpp => &[F::ENCODE, F::DECODE, F::FROM_F32, F::TO_F32],
+            Self::Declared | Self::Codec => &[FROM_F32, TO_F32],
+            Self::Slice => &[ENCODE_KERNEL, DECODE_KERNEL],
+            Self::Rust | Self::C | Self::Cpp => &[ENCODE, DECODE, FROM_F32, TO_F32],
             Self::Cuda | Self::Hip | Self::Wgsl => {
-                &[F::ENCODE, F::DECODE, F::FROM_F32, F::TO_F32, F::ENCODE_KERNEL, F::DECODE_KERNEL]
+                &[ENCODE, DECODE, FROM_F32, TO_F32, ENCODE_KERNEL, DECODE_KERNEL]
             }
+            Self::Js => &[FROM_NUMBER, TO_NUMBER, ENCODE, DECODE],
+            Self::Python => &[FROM_DOUBLE, TO_F32, ENCODE, DECODE],
         }
     }
 
-    /// The size of one element in a buffer of `function`.
+    /// The functions that are checked for `subject`.
+    pub(crate) fn functions(self, subject: &Subject) -> Vec<Function> {
+        use function::{FIXED, FOR_KERNELS, READ};
+        let others: &[&[Function]] = match self {
+            Self::Js | Self::Python => &[READ],
+            _ if !subject.has_every_function => &[],
+            Self::Declared | Self::Codec | Self::Slice => &[],
+            Self::Rust => &[FOR_KERNELS, FIXED],
+            Self::C | Self::Cpp => &[FOR_KERNELS, FIXED, READ],
+            Self::Cuda | Self::Hip | Self::Wgsl => &[FOR_KERNELS],
+        };
+        [self.plain_functions(), &others.concat()].concat()
+    }
+
+    /// Whether it is interpreted, and so too slow for millions of calls.
+    pub fn is_script(self) -> bool {
+        matches!(self, Self::Js | Self::Python)
+    }
+
+    /// The size of the type that `function` has for an element.
     pub(crate) fn size_of(self, element: Element, function: Function, subject: &Subject) -> usize {
-        let takes_u32_codes = matches!(self, Self::Codec | Self::Wgsl) && !function.is_kernel;
-        if element == Element::Code && !takes_u32_codes { subject.code_bytes() } else { 4 }
+        let has_only_words = self.is_script() || matches!(self, Self::Codec | Self::Wgsl);
+        match element {
+            _ if has_only_words && !function.is_kernel() => 4,
+            Element::Code => subject.code_bytes(),
+            Element::Half => 2,
+            _ => 4,
+        }
     }
 }
 
@@ -67,7 +97,7 @@ impl fmt::Display for Kind {
 /// How generated source is compiled for the host. Warnings are errors in both.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Build {
-    /// With UBSan, or with Rust's overflow checks.
+    /// With UBSan (C also with ASan), or with Rust's overflow checks.
     Checked,
     /// Optimised; C and its kin also with `-ffast-math`.
     Fast,
@@ -106,7 +136,7 @@ pub struct Backend {
 impl Backend {
     /// Compiles all of `subjects` into one program or shader module, where there is source.
     pub fn new(kind: Kind, build: Build, subjects: &[Subject]) -> Result<Self> {
-        let host = |target| Process::compile(kind, target, build, subjects).map(Box::new);
+        let host = |target| Process::start(kind, target, build, subjects).map(Box::new);
         let runner: Box<dyn Runner> = match kind {
             Kind::Declared => Box::new(library::declared),
             Kind::Codec => Box::new(library::codec),
@@ -116,18 +146,20 @@ impl Backend {
             Kind::Cuda => host(Target::Cuda)?,
             Kind::Hip => host(Target::Hip)?,
             Kind::Wgsl => Box::new(Wgsl::compile(subjects)?),
+            Kind::Js => host(Target::Js)?,
+            Kind::Python => host(Target::Python)?,
         };
         Ok(Self { kind, runner, output: Vec::new() })
     }
 
     /// Encodes `f32` bit patterns with the function best suited to bulk work.
     pub fn encode(&mut self, subject: &Subject, values: &[u32]) -> Result<Output<'_>> {
-        let function = self.kind.functions().iter().rfind(|function| function.encodes());
+        let function = self.kind.plain_functions().iter().rfind(|function| function.encodes());
         let function = *function.context("the back end has no encoder")?;
         self.call(subject, function, None, values)
     }
 
-    /// Applies `function` to each input, and fails if it writes beyond the last output.
+    /// Applies `function` to the arguments of each call, and fails if it writes beyond the last output.
     pub(crate) fn call(
         &mut self,
         subject: &Subject,
@@ -135,14 +167,16 @@ impl Backend {
         grid: Option<Grid>,
         inputs: &[u32],
     ) -> Result<Output<'_>> {
-        let [input_size, element_size] = [function.input, function.output]
+        let [input_size, element_size] = [function.inputs[0], function.output]
             .map(|element| self.kind.size_of(element, function, subject));
-        let input = if input_size == 4 { inputs } else { &narrow(inputs, input_size) };
-        let len = inputs.len() * element_size;
+        let is_dense = input_size < 4 && (function.is_kernel() || self.kind == Kind::Declared);
+        let input = if is_dense { &narrow(inputs, input_size) } else { inputs };
+        let count = inputs.len() / function.words();
+        let len = count * element_size;
         self.output.clear();
         self.output.resize(len.div_ceil(4) + GUARD_WORDS, u32::from_ne_bytes([POISON; 4]));
 
-        let call = Call { subject, function, count: inputs.len(), grid, input };
+        let call = Call { subject, function, count, grid, input };
         let context = || format!("{}: {}", self.kind, function.name(subject));
         let elapsed = self.runner.run(&call, &mut self.output).with_context(context)?;
 
@@ -151,7 +185,7 @@ impl Backend {
         // WGSL can only write whole words.
         let pad = if self.kind == Kind::Wgsl { 0 } else { POISON };
         let intact = padding.iter().all(|&b| b == pad) && guard.iter().all(|&b| b == POISON);
-        ensure!(intact, "{} left the wrong bytes after {} outputs", context(), inputs.len());
+        ensure!(intact, "{} left the wrong bytes after {count} outputs", context());
         Ok(Output { bytes, elapsed, element_size })
     }
 }

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use anyhow::{Result, bail};
-use picofloat_testkit::{codes_with_noise, quick_inputs};
 
+use crate::cases::Cases;
 use crate::runner::Grid;
 use crate::{Backend, Function, Output, Subject};
 
@@ -16,48 +16,37 @@ const GRIDS: [Grid; 3] = [
     Grid { blocks: 40, threads: 128 },
 ];
 const SWEEP_CHUNK: u32 = 1 << 20;
+/// A script gets the first cases, which cover all rows and codes of 8 bits, and a share of the rest.
+const SCRIPT_CASES: usize = 2048;
+const SCRIPT_STRIDE: usize = 97;
 
-/// Tries each encoder on the quick inputs and each decoder on every code, and each kernel on
-/// several lengths and grids.
+/// Tries each function on its cases, and each kernel on several lengths and grids.
 pub fn quick_check(backend: &mut Backend, subject: &Subject) -> Result<()> {
-    let table = subject.table();
-    let values = quick_inputs(table);
-    let codes: Vec<u32> = values.iter().map(|&bits| table.encode(bits)).collect();
-    for &function in backend.kind.functions().iter().filter(|function| function.encodes()) {
-        check_function(backend, subject, function, &values, &codes)?;
-    }
-    check_decoders(backend, subject)
+    let mut functions = backend.kind.functions(subject).into_iter();
+    functions.try_for_each(|function| check_function(backend, subject, function))
 }
 
 /// Tries each decoder on every code, with and without noise above the format's width.
 pub fn check_decoders(backend: &mut Backend, subject: &Subject) -> Result<()> {
-    let codes = codes_with_noise(subject.spec.format());
-    let values: Vec<u32> = codes.iter().map(|&code| subject.table().decode(code)).collect();
-    for &function in backend.kind.functions().iter().filter(|function| !function.encodes()) {
-        check_function(backend, subject, function, &codes, &values)?;
-    }
-    Ok(())
+    let mut decoders = backend.kind.plain_functions().iter().filter(|function| !function.encodes());
+    decoders.try_for_each(|&function| check_function(backend, subject, function))
 }
 
-fn check_function(
-    backend: &mut Backend,
-    subject: &Subject,
-    function: Function,
-    inputs: &[u32],
-    expected: &[u32],
-) -> Result<()> {
+fn check_function(backend: &mut Backend, subject: &Subject, function: Function) -> Result<()> {
     let name = format!("{}: {}", backend.kind, function.name(subject));
-    let output = backend.call(subject, function, None, inputs)?;
-    compare(&name, inputs, expected.iter().copied(), &output)?;
+    let mut cases = (function.cases)(subject);
+    let count = cases.expected.len();
+    if backend.kind.is_script() {
+        cases = cases.pick((0..count).filter(|i| *i < SCRIPT_CASES || i % SCRIPT_STRIDE == 0));
+    }
+    compare(&name, &cases, &backend.call(subject, function, None, &cases.inputs)?)?;
 
-    for len in LENGTHS.into_iter().filter(|_| function.is_kernel) {
+    for len in LENGTHS.into_iter().filter(|_| function.is_kernel()) {
         // A prime stride, so that neighbours differ and a swap of lanes shows.
-        let picks = (1..=len).map(|index| index * 7919 % inputs.len());
-        let sample: Vec<u32> = picks.clone().map(|pick| inputs[pick]).collect();
+        let sample = cases.pick((1..=len).map(|index| index * 7919 % count));
         for grid in GRIDS {
-            let output = backend.call(subject, function, Some(grid), &sample)?;
-            let name = format!("{name}, on {len} inputs and {grid:?}");
-            compare(&name, &sample, picks.clone().map(|pick| expected[pick]), &output)?;
+            let output = backend.call(subject, function, Some(grid), &sample.inputs)?;
+            compare(&format!("{name}, on {len} inputs and {grid:?}"), &sample, &output)?;
         }
     }
     Ok(())
@@ -85,24 +74,21 @@ pub fn sweep(
                 output.is_run_of(row.code, from as usize, to as usize)
             });
             if !agrees {
-                let expected = inputs.iter().map(|&bits| table.encode(bits));
-                compare(&format!("{kind}: {}", subject.spec.name()), &inputs, expected, &output)?;
+                let cases = inputs.iter().map(|&bits| ([bits], table.encode(bits))).collect();
+                compare(&format!("{kind}: {}", subject.spec.name()), &cases, &output)?;
             }
         }
     }
     Ok(())
 }
 
-fn compare(
-    name: &str,
-    inputs: &[u32],
-    expected: impl Iterator<Item = u32>,
-    output: &Output,
-) -> Result<()> {
-    for (index, (input, expected)) in inputs.iter().zip(expected).enumerate() {
+fn compare(name: &str, cases: &Cases, output: &Output) -> Result<()> {
+    for (index, &expected) in cases.expected.iter().enumerate() {
         let actual = output.get(index);
         if actual != expected {
-            bail!("{name}: {input:#X} gave {actual:#X}, but the golden table says {expected:#X}");
+            let words = cases.arguments(index).iter().map(|word| format!("{word:#X}"));
+            let arguments = words.collect::<Vec<_>>().join(", ");
+            bail!("{name}: {arguments} gave {actual:#X}, not {expected:#X}");
         }
     }
     Ok(())

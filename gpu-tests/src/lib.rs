@@ -1,9 +1,10 @@
 //! Runs every back end through one interface, [`Backend`], and holds it to the golden table.
 //!
-//! A new generated function is a constant in `function.rs`. A new language is a [`Kind`] and a
-//! driver in `drivers/`.
+//! A new generated function is a row in `function.rs` and its cases in `cases.rs`. A new language
+//! is a [`Kind`] and a driver in `drivers/`.
 
 mod backend;
+mod cases;
 mod check;
 mod function;
 mod runner;

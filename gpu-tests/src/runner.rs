@@ -23,7 +23,7 @@ pub struct Call<'a> {
     pub count: usize,
     /// `None` leaves it to the runner.
     pub grid: Option<Grid>,
-    /// `count` elements, side by side.
+    /// The arguments of `count` calls, side by side.
     pub input: &'a [u32],
 }
 

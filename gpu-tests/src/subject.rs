@@ -9,13 +9,19 @@ pub struct Subject {
     pub(crate) spec: Spec,
     generator: Generator,
     appendix: &'static str,
+    pub(crate) has_every_function: bool,
 }
 
 impl Subject {
     /// Takes a spec or the name of a predefined format.
     pub fn new(text: &str) -> Result<Self> {
         let spec: Spec = text.parse().with_context(|| format!("cannot use `{text}`"))?;
-        Ok(Self { generator: Generator::new(&spec)?, spec, appendix: "" })
+        Ok(Self {
+            generator: Generator::new(&spec)?,
+            spec,
+            appendix: "",
+            has_every_function: false,
+        })
     }
 
     /// Adds text to the end of the generated source, to plant a fault.
@@ -23,12 +29,23 @@ impl Subject {
         Self { appendix, ..self }
     }
 
+    /// Has the checks go beyond plain encoding and decoding.
+    pub fn with_every_function(self) -> Self {
+        Self { has_every_function: true, ..self }
+    }
+
     /// The judge.
     pub fn table(&self) -> &GoldenTable {
         self.generator.table()
     }
 
-    pub(crate) fn source(&self, target: Target) -> String {
+    /// The name of its generated file.
+    pub fn file_name(&self, target: Target) -> String {
+        format!("{}.{}", self.spec.prefix(), target.extension())
+    }
+
+    /// The text of its generated file.
+    pub fn source(&self, target: Target) -> String {
         self.generator.source(target) + self.appendix
     }
 

@@ -1,5 +1,6 @@
 //! Runs `gpu-tests`: its tests, its sweeps and its run on real weights.
 
+use std::env;
 use std::ffi::OsStr;
 
 use anyhow::Result;
@@ -7,8 +8,15 @@ use xshell::{Cmd, Shell, cmd};
 
 use crate::{oracles, tools};
 
+const NPM_PACKAGES: &[&str] = &["acorn@8.19.2", "typescript@5.9.3"];
+
 pub fn test(sh: &Shell) -> Result<()> {
-    Ok(cargo(sh, "test")?.args(["--test", "backends", "--test", "data"]).run()?)
+    let npm = tools::install_once(sh, "npm", &NPM_PACKAGES.join("\n"), |dir| {
+        Ok(cmd!(sh, "npm install --silent --prefix {dir} {NPM_PACKAGES...}").run()?)
+    })?;
+    let linters = [npm.join("node_modules/.bin"), oracles::python(sh)?.with_file_name("")];
+    let path = env::join_paths(linters.into_iter().chain(env::split_paths(&sh.var("PATH")?)))?;
+    Ok(cargo(sh, "test")?.args(["--test", "backends", "--test", "data"]).env("PATH", path).run()?)
 }
 
 pub fn sweep(sh: &Shell, args: &[impl AsRef<OsStr>]) -> Result<()> {

@@ -1,4 +1,4 @@
-//! Generated source, compiled with a driver into a program that answers calls over pipes.
+//! Generated source, joined to a driver as a program that answers calls over pipes.
 //!
 //! A request is the line `NAME COUNT BLOCKS THREADS INPUT_BYTES OUTPUT_BYTES`, the input buffer
 //! and the poisoned output buffer. The reply is the output buffer, then nanoseconds as a u64.
@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use xshell::{Shell, cmd};
 
 use super::{Call, Grid, Runner};
-use crate::function::Element;
+use crate::function::{Element, Shape};
 use crate::{Build, Function, Kind, Subject};
 
 const DRIVERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers");
@@ -27,30 +27,24 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn compile(kind: Kind, target: Target, build: Build, subjects: &[Subject]) -> Result<Self> {
+    pub fn start(kind: Kind, target: Target, build: Build, subjects: &[Subject]) -> Result<Self> {
         let folder = TempDir::new()?;
         let sh = Shell::new()?;
         sh.change_dir(&folder);
 
-        // `formats.inc` pulls in the generated files; `entries.inc` names each function and its types.
-        let (mut formats, mut entries) = (String::new(), String::new());
         for subject in subjects {
-            let file = format!("{}.{}", subject.spec.prefix(), target.extension());
-            sh.write_file(&file, subject.source(target))?;
-            formats += &match kind {
-                Kind::Rust => format!("include!({file:?});\n"),
-                _ => format!("#include {file:?}\n"),
-            };
-            entries.extend(kind.functions().iter().map(|&f| entry(kind, f, subject)));
+            sh.write_file(subject.file_name(target), subject.source(target))?;
         }
-        sh.write_file("formats.inc", formats)?;
-        match kind {
-            Kind::Rust => compile_rust(&sh, build, &entries)?,
-            _ => compile_c(&sh, kind, build, &entries)?,
+        let driver = folder.path().join("driver");
+        let mut command: Command = match kind {
+            Kind::Js => cmd!(sh, "node {DRIVERS}/driver.js"),
+            // With no site packages.
+            Kind::Python => cmd!(sh, "python3 -BIS {DRIVERS}/driver.py"),
+            _ => compile(&sh, kind, target, build, subjects).map(|()| sh.cmd(driver))?,
         }
-
-        let mut command = Command::new(folder.path().join("driver"));
-        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        .into();
+        let child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let child = child.with_context(|| format!("cannot start {:?}", command.get_program()))?;
         Ok(Self { child, _folder: folder })
     }
 
@@ -86,22 +80,60 @@ impl Drop for Process {
     }
 }
 
+fn compile(
+    sh: &Shell,
+    kind: Kind,
+    target: Target,
+    build: Build,
+    subjects: &[Subject],
+) -> Result<()> {
+    // `formats.inc` pulls in the generated files; `entries.inc` names each function and its types.
+    let (mut formats, mut entries) = (String::new(), String::new());
+    for subject in subjects {
+        let file = subject.file_name(target);
+        formats += &match kind {
+            Kind::Rust => format!("include!({file:?});\n"),
+            _ => format!("#include {file:?}\n"),
+        };
+        entries.extend(kind.functions(subject).into_iter().map(|f| entry(kind, f, subject)));
+    }
+    sh.write_file("formats.inc", formats)?;
+    match kind {
+        Kind::Rust => compile_rust(sh, build, &entries),
+        _ => compile_c(sh, kind, build, &entries),
+    }
+}
+
 /// A call of one of the driver's macros, which also checks the function's signature.
 fn entry(kind: Kind, function: Function, subject: &Subject) -> String {
-    let [input, output] = [function.input, function.output].map(|element| {
+    let type_of = |element| {
         let bits = 8 * kind.size_of(element, function, subject);
         match (kind, element) {
             (Kind::Rust, Element::Float) => "f32".into(),
+            (Kind::Rust, Element::Fixed) => "i32".into(),
             (Kind::Rust, _) => format!("u{bits}"),
             (_, Element::Float) => "float".into(),
+            (_, Element::Fixed) => "int32_t".into(),
             _ => format!("uint{bits}_t"),
         }
-    });
-    let arguments = format!("({}, {input}, {output})", function.name(subject));
-    match kind {
-        Kind::Rust => format!("scalar!{arguments},\n"),
-        _ if function.is_kernel => format!("KERNEL{arguments}\n"),
-        _ => format!("SCALAR{arguments}\n"),
+    };
+    let list = |item: fn(String, usize) -> String| {
+        let items = function.inputs.iter().zip(0..).map(|(&input, i)| item(type_of(input), i));
+        items.collect::<Vec<_>>().join(", ")
+    };
+    let (name, arity) = (function.name(subject), function.words());
+    let (inputs, output) = (list(|ty, _| ty), type_of(function.output));
+    match (kind, function.shape) {
+        (Kind::Rust, _) => {
+            let arguments = list(|ty, index| format!("{ty}: {index}"));
+            format!("scalar!({name}, {output}, {arity}, {arguments}),\n")
+        }
+        (_, Shape::Scalar) => {
+            let arguments = list(|ty, index| format!("ARGUMENT({ty}, {index})"));
+            format!("SCALAR({name}, {output}, {arity}, ({inputs}), ({arguments}))\n")
+        }
+        (_, Shape::Kernel) => format!("KERNEL({name}, {inputs}, {output})\n"),
+        (_, Shape::Reader) => format!("READER({name}, {})\n", type_of(Element::Code)),
     }
 }
 
@@ -124,6 +156,9 @@ fn compile_c(sh: &Shell, kind: Kind, build: Build, entries: &str) -> Result<()> 
         _ => ("g++", &["-std=c++17"]),
     };
     let flags: &[&str] = match build {
+        Build::Checked if kind == Kind::C => {
+            &["-Og", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+        }
         Build::Checked => &["-Og", "-fsanitize=undefined", "-fno-sanitize-recover=all"],
         Build::Fast => &["-O2", "-ffast-math"],
     };

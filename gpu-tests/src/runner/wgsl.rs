@@ -39,8 +39,8 @@ impl Wgsl {
         let mut source = BINDINGS.to_owned();
         for subject in subjects {
             source += &subject.source(Target::Wgsl);
-            let scalars = Kind::Wgsl.functions().iter().filter(|function| !function.is_kernel);
-            source.extend(scalars.map(|&function| scalar_entry_point(function, subject)));
+            let scalars = Kind::Wgsl.functions(subject).into_iter().filter(|f| !f.is_kernel());
+            source.extend(scalars.map(|function| scalar_entry_point(function, subject)));
         }
         let source = wgpu::ShaderSource::Wgsl(source.into());
         let module =
@@ -49,7 +49,7 @@ impl Wgsl {
     }
 
     fn pipeline(&mut self, call: &Call) -> wgpu::ComputePipeline {
-        let prefix = if call.function.is_kernel { "" } else { "drive_" };
+        let prefix = if call.function.is_kernel() { "" } else { "drive_" };
         let name = format!("{prefix}{}", call.function.name(call.subject));
         let pipeline = self.pipelines.entry(name).or_insert_with_key(|name| {
             self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -119,6 +119,10 @@ impl Runner for Wgsl {
 }
 
 fn scalar_entry_point(function: Function, subject: &Subject) -> String {
-    let input = if function.input == Element::Float { "f32" } else { "u32" };
-    SCALAR.replace("FUNCTION", &function.name(subject)).replace("INPUT", input)
+    let arguments = function.inputs.iter().enumerate().map(|(index, &input)| {
+        let ty = if input == Element::Float { "f32" } else { "u32" };
+        format!("bitcast<{ty}>(driver_input[i * {} + {index}]),", function.words())
+    });
+    let call = SCALAR.replace("FUNCTION", &function.name(subject));
+    call.replace("ARGUMENTS", &arguments.collect::<String>())
 }
