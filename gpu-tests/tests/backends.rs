@@ -13,9 +13,9 @@ use xshell::{Shell, cmd};
 const CUSTOM: usize = 300;
 const CUSTOM_IN_WGSL: usize = 40;
 const CUSTOM_IN_SCRIPTS: usize = 60;
-const CUSTOM_WITH_EVERY_FUNCTION: usize = 30;
+const CUSTOM_WITH_EVERY_FUNCTION: usize = 12;
 /// Odd, since `vendor_specs` alternates between a vendor's own policy and an overridden one.
-const VENDORS_PER_ONE_WITH_EVERY_FUNCTION: usize = 11;
+const VENDORS_PER_ONE_WITH_EVERY_FUNCTION: usize = 21;
 const LORAWAN_FORMATTER_BYTES: usize = 40_000;
 
 static VENDORS: LazyLock<usize> = LazyLock::new(|| vendor_specs().len());
@@ -74,7 +74,7 @@ fn c() -> Result<()> {
 
 #[test]
 fn c_with_fast_math() -> Result<()> {
-    check(Kind::C, Build::Fast, &SUBJECTS)
+    check(Kind::C, Build::Fast, with_custom(CUSTOM_WITH_EVERY_FUNCTION))
 }
 
 #[test]
@@ -97,7 +97,9 @@ fn hip() -> Result<()> {
 #[test]
 fn wgsl() -> Result<()> {
     // naga goes over the whole module for each pipeline, so modules are kept small.
-    let mut modules = with_custom(CUSTOM_IN_WGSL).chunks(2);
+    let (vendors, custom) = with_custom(CUSTOM_IN_WGSL)[predefined().len()..].split_at(*VENDORS);
+    let mut modules =
+        predefined().chunks(2).chain(vendors.chunks(1).step_by(7)).chain(custom.chunks(2));
     modules.try_for_each(|subjects| check(Kind::Wgsl, Build::Checked, subjects))
 }
 

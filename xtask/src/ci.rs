@@ -59,7 +59,8 @@ fn python(sh: &Shell) -> Result<()> {
     let python = oracles::python(sh)?;
     cmd!(sh, "{python} -m ruff format --check --config oracles/pyproject.toml").run()?;
     cmd!(sh, "{python} -m ruff check --config oracles/pyproject.toml").run()?;
-    Ok(cmd!(sh, "{python} -m mypy --config-file oracles/pyproject.toml oracles gpu-tests/drivers").run()?)
+    Ok(cmd!(sh, "{python} -m mypy --config-file oracles/pyproject.toml oracles gpu-tests/drivers")
+        .run()?)
 }
 
 fn no_std(sh: &Shell) -> Result<()> {
