@@ -76,7 +76,10 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/blocks.md")]
+#[doc = include_str!("../docs/compatibility.md")]
 #[doc = include_str!("../docs/conversions.md")]
+// Its link section is named as ELF names them.
+#[cfg_attr(target_os = "linux", doc = include_str!("../docs/firmware.md"))]
 #[doc = include_str!("../docs/generated.md")]
 #[doc = include_str!("../docs/spec.md")]
 #[doc = include_str!("../docs/frames.md")]

@@ -75,15 +75,15 @@ pub fn pack_codes<B: Bits, W: Bits>(
 /// # Errors
 ///
 /// [`PackError::Size`], unless `stream` is the shortest that holds the codes, and
-/// [`PackError::Range`] if `B` is narrower than the format.
+/// [`PackError::Narrow`] if `B` is narrower than the format.
 pub fn unpack_codes<B: Bits, W: Bits>(
     format: Format,
     stream: &[W],
     codes: &mut [B],
 ) -> Result<(), PackError> {
-    let bits = const { bits_of::<B>() };
-    if format.bits() > bits {
-        return Err(PackError::Range { bits });
+    let (format_bits, integer_bits) = (format.bits(), const { bits_of::<B>() });
+    if format_bits > integer_bits {
+        return Err(PackError::Narrow { format_bits, integer_bits });
     }
     drain(stream, format.bits(), codes, B::truncate)
 }

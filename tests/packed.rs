@@ -163,7 +163,7 @@ fn a_stream_of_the_wrong_size_is_refused_untouched() {
     let error = packed::pack(&values, &mut [0_u32; 2]).unwrap_err();
     assert_eq!(error.to_string(), "the elements pack into 4 bytes, but the stream has 8");
     let too_narrow = packed::unpack_codes(UF11::FORMAT, &[0_u8; 2], &mut [0_u8]);
-    assert_eq!(too_narrow, Err(PackError::Range { bits: 8 }));
+    assert_eq!(too_narrow, Err(PackError::Narrow { format_bits: 11, integer_bits: 8 }));
 }
 
 #[test]

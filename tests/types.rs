@@ -258,7 +258,7 @@ fn text_is_that_of_f32() {
 
 #[test]
 fn bits_above_the_width_are_ignored_however_they_got_there() {
-    let dirty = Cuda(0xF2);
+    let dirty = Cuda { bits: 0xF2 };
     assert_eq!((dirty.to_bits(), dirty.to_f32(), dirty), (0x2, 1.0, Cuda::ONE));
 }
 
@@ -270,6 +270,9 @@ fn the_macro_works_in_a_function_and_inside_another_macro() {
         };
     }
     declare!(Local, 2, -1);
+    // The macro has a parameter of this name.
+    minifloat!(#[allow(non_camel_case_types)] value < e:2, m:1, finite >);
+    assert_eq!(value::MAX.to_f32(), 6.0);
     minifloat!(E5M2<saturate>);
     assert_eq!((Local::MAX.to_f32(), E5M2::from_f32(1e9).to_f32()), (24.0, 57344.0));
 }

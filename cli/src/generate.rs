@@ -56,7 +56,7 @@ fn write_files(spec: &Spec, targets: &[Target], folder: &Path, out: &mut impl Wr
         [] => {
             DEFAULT_TARGETS.iter().map(source).chain([("json", generator.table_json())]).collect()
         }
-        chosen => chosen.iter().map(source).collect(),
+        chosen => Target::ALL.iter().filter(|target| chosen.contains(target)).map(source).collect(),
     };
 
     fs::create_dir_all(folder)

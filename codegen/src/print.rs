@@ -262,6 +262,11 @@ pub fn unused_params(function: &Function) -> impl Iterator<Item = &'static str> 
     params.filter(move |&(index, _)| !is_used(index)).map(|(_, &(name, _))| name)
 }
 
+/// The `u32` parameters, which a script's caller may pass as signed.
+pub fn words(function: &Function) -> impl Iterator<Item = &str> {
+    function.signature.params.iter().filter(|(_, ty)| *ty == Type::U32).map(|(name, _)| *name)
+}
+
 /// A function's doc, with `marker` before each line.
 pub fn comment(function: &Function, marker: &str) -> String {
     function.signature.doc.lines().map(|line| format!("{marker} {line}\n")).collect()

@@ -11,8 +11,8 @@ ${banner}
 #include <stdint.h>
 
 // Shared by every format in the translation unit.
-#ifndef PICOFLOAT_SHARED_H
-#define PICOFLOAT_SHARED_H
+#ifndef PICOFLOAT_HELPERS
+#define PICOFLOAT_HELPERS
 union picofloat_f32 { float value; uint32_t bits; };
 
 static inline uint32_t picofloat_bits(float value) {

@@ -19,6 +19,7 @@ fn a_spec_can_be_typed_in_many_ways() {
         "float8_e4m3fn",
         "f8_e4m3",
         "E4M3<>",
+        "/// Docs.\npub(crate) E4M3 < saturate >; // a comment",
         "pub E4M3<fn_nan,m:3,\r\n\te : 04,>;",
         canonical,
     ];

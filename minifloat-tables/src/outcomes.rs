@@ -45,7 +45,8 @@ pub struct Outcomes {
 impl Outcomes {
     #[inline]
     pub const fn new(format: Format, policy: Policy) -> Self {
-        let by_magnitude = matches!(policy.habits.negatives, Negatives::ByMagnitude);
+        let by_magnitude =
+            matches!(policy.habits.negatives, Negatives::ByMagnitude) && !format.is_signed();
         Self {
             positive: Side::new(format, policy, false),
             negative: Side::new(format, policy, !by_magnitude),

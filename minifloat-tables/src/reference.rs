@@ -90,7 +90,7 @@ fn encode_number(format: Format, policy: Policy, mode: Mode, value: f64) -> u32 
         _ => 0,
     };
     let negative = match policy.habits.negatives {
-        Negatives::ByMagnitude => false,
+        Negatives::ByMagnitude if !format.is_signed() => false,
         Negatives::NeverZero
             if value < 0.0 && !format.is_signed() && matches!(mode, Mode::Fixed(_)) =>
         {

@@ -33,7 +33,14 @@ pub enum PackError {
         /// The width that was asked for.
         bits: u32,
     },
-    /// A value does not fit its field or its integer type.
+    /// The slice's integers are too narrow for the format's codes.
+    Narrow {
+        /// The width of a code.
+        format_bits: u32,
+        /// The width of the integer.
+        integer_bits: u32,
+    },
+    /// A value does not fit its field.
     Range {
         /// The width that it had to fit.
         bits: u32,
@@ -53,6 +60,9 @@ impl fmt::Display for PackError {
                 write!(f, "the elements pack into {needed} bytes, but the stream has {actual}")
             }
             Self::Width { bits } => write!(f, "a field has 1 to 32 bits, not {bits}"),
+            &Self::Narrow { format_bits, integer_bits } => {
+                crate::SliceError::Width { format_bits, integer_bits }.fmt(f)
+            }
             Self::Range { bits } => write!(f, "the value does not fit in {bits} bits"),
         }
     }

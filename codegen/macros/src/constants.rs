@@ -32,7 +32,7 @@ pub fn optional(format: Format) -> TokenStream {
         let (name, code) = (format_ident!("{name}"), code?);
         Some(quote! {
             #[doc = #doc]
-            pub const #name: Self = Self(#code as _);
+            pub const #name: Self = Self { bits: #code as _ };
         })
     });
     items.collect()

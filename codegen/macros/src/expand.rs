@@ -38,7 +38,9 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
         #[doc = #doc]
         #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::default::Default)]
         #[repr(transparent)]
-        #visibility struct #name(::core::primitive::#bits);
+        #visibility struct #name {
+            bits: ::core::primitive::#bits,
+        }
 
         #(#conditions)*
         #[allow(deprecated)]

@@ -59,13 +59,16 @@ impl Language for Js {
         let params = function.signature.params.iter();
         format!(
             "/**\n{doc}{params} * @returns {{number}}\n */\nfunction {name}({names}) {{\n\
-             {statements}{INDENT}return {result};\n}}",
+             {unsigned}{statements}{INDENT}return {result};\n}}",
             doc = print::comment(function, " *"),
             params = params
                 .map(|(name, _)| format!(" * @param {{number}} {name}\n"))
                 .collect::<String>(),
             name = self.global(function.signature.name),
             names = print::params(function, |name, _| name.to_owned()),
+            unsigned = print::words(function)
+                .map(|name| format!("{INDENT}{name} >>>= 0;\n"))
+                .collect::<String>(),
             result = result.text,
         )
     }

@@ -70,11 +70,14 @@ impl Language for Python {
         let type_name = |ty| if ty == Type::F32 { "float" } else { "int" };
         format!(
             "def {name}({params}) -> {returns}:\n{INDENT}\"\"\"{doc}\"\"\"\n\
-             {statements}{INDENT}return {result}",
+             {unsigned}{statements}{INDENT}return {result}",
             name = self.global(function.signature.name),
             params = print::params(function, |name, ty| format!("{name}: {}", type_name(ty))),
             returns = type_name(function.signature.returns),
             doc = function.signature.doc,
+            unsigned = print::words(function)
+                .map(|name| format!("{INDENT}{name} &= 0xFFFFFFFF\n"))
+                .collect::<String>(),
             result = result.text,
         )
     }

@@ -1,4 +1,4 @@
-//! Splits a spec into words, quoted strings and single other characters.
+//! Splits a spec into words, quoted strings and single other characters, and skips `//` comments.
 
 use std::fmt;
 
@@ -52,7 +52,10 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn take(&mut self) -> Token<'a> {
-        let rest = self.text[self.position..].trim_start();
+        let mut rest = self.text[self.position..].trim_start();
+        while rest.starts_with("//") {
+            rest = rest.split_once('\n').map_or("", |(_, next_line)| next_line.trim_start());
+        }
         let length = match rest.chars().next() {
             None => Some(0),
             Some('"') => rest[1..].find('"').map(|end| end + 2),

@@ -15,8 +15,10 @@ pub enum BareName {
 
 pub fn parse(text: &str, bare_name: BareName) -> Result<Spec, SpecError> {
     let mut lexer = Lexer::new(text);
-    // A line pasted from the macro keeps its `pub` and its `;`.
-    lexer.skip("pub");
+    // A line pasted from the macro keeps its visibility and its `;`.
+    if lexer.skip("pub") && lexer.skip("(") {
+        while !matches!(lexer.take().text, ")" | "") {}
+    }
     let name = check_name(lexer.take())?;
     let is_bare = bare_name == BareName::Allowed && lexer.peek().text.is_empty();
     let options = if is_bare { Options::default() } else { Options::parse(&mut lexer)? };
