@@ -17,6 +17,8 @@
 //! # Ok::<(), picofloat::block::BlockError>(())
 //! ```
 
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+mod avx2;
 mod coder;
 mod error;
 pub mod ggml;

@@ -35,6 +35,8 @@ pub use fixed::{decode_fixed, encode_fixed};
 pub use float::Float;
 pub use options::Options;
 use vector::Kernels;
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+pub(crate) use vector::blocks;
 
 use crate::packed::PackError;
 use crate::{Bits, Minifloat, SliceError};

@@ -4,8 +4,10 @@
 
 use minifloat_tables::stream::Position;
 
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+use super::avx2::Vector;
 use super::coder::Coder;
-use crate::slice::Float;
+use crate::slice::{Float, max_magnitude};
 use crate::{random_bits, shared};
 
 /// The scales and elements of one row.
@@ -41,10 +43,19 @@ pub(super) fn choose_scales<F: Float>(
     scales: &mut [u8],
 ) {
     let mut start = 0_usize;
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    let scales = match Vector::new(coder, width, band).filter(|_| band.len() == columns) {
+        Some(vector) => {
+            let done = vector.choose_scales(band, scales);
+            start = done * width;
+            &mut scales[done..]
+        }
+        None => scales,
+    };
     for scale in scales.chunks_mut(coder.scale_bytes()) {
         let end = start.saturating_add(width).min(columns);
         let rows = band.chunks(columns.max(1)).map(|row| row.get(start..end).unwrap_or_default());
-        let amax = rows.map(|row| F::max_magnitude(row).to_single().to_bits()).fold(0, u32::max);
+        let amax = rows.map(|row| max_magnitude(row).to_single().to_bits()).fold(0, u32::max);
         let bytes = coder.choose_scale(amax).to_le_bytes();
         scale.iter_mut().zip(bytes).for_each(|(place, byte)| *place = byte);
         start = end;
@@ -53,6 +64,37 @@ pub(super) fn choose_scales<F: Float>(
 
 /// Writes the elements of a row whose scales are chosen.
 pub(super) fn encode<F: Float>(
+    coder: &Coder,
+    width: usize,
+    values: &[F],
+    noise: &mut Option<Noise>,
+    scales: &[u8],
+    elements: &mut [u8],
+) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    if let Some(vector) = Vector::new(coder, width, values) {
+        return vector.encode(values, noise, scales, elements);
+    }
+    encode_portably(coder, width, values, noise, scales, elements);
+}
+
+pub(super) fn decode<F: Float>(coder: &Coder, row: Row<'_>, values: &mut [F]) {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    if let Some(vector) = Vector::new(coder, row.width, values) {
+        return vector.decode(row, values);
+    }
+    decode_portably(coder, row, values);
+}
+
+pub(super) fn dot(coder: &Coder, row: Row<'_>, vector: &[f32]) -> f32 {
+    #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
+    if let Some(kernels) = Vector::new(coder, row.width, vector) {
+        return kernels.dot(row, vector);
+    }
+    dot_portably(coder, row, vector)
+}
+
+pub(super) fn encode_portably<F: Float>(
     coder: &Coder,
     width: usize,
     values: &[F],
@@ -74,7 +116,7 @@ pub(super) fn encode<F: Float>(
     position.pad(elements);
 }
 
-pub(super) fn decode<F: Float>(coder: &Coder, row: Row<'_>, values: &mut [F]) {
+pub(super) fn decode_portably<F: Float>(coder: &Coder, row: Row<'_>, values: &mut [F]) {
     let mut next_element = read_elements(coder, row.elements);
     for (block, scale) in values.chunks_mut(row.width.max(1)).zip(read_scales(coder, row.scales)) {
         let factor = coder.factor(scale);
@@ -82,7 +124,7 @@ pub(super) fn decode<F: Float>(coder: &Coder, row: Row<'_>, values: &mut [F]) {
     }
 }
 
-pub(super) fn dot(coder: &Coder, row: Row<'_>, vector: &[f32]) -> f32 {
+pub(super) fn dot_portably(coder: &Coder, row: Row<'_>, vector: &[f32]) -> f32 {
     let mut next_element = read_elements(coder, row.elements);
     let blocks = vector.chunks(row.width.max(1)).zip(read_scales(coder, row.scales));
     blocks.fold(0.0, |total, (block, scale)| {

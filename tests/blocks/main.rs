@@ -2,6 +2,7 @@
 
 mod cases;
 mod errors;
+mod kernels;
 mod layouts;
 mod reference;
 

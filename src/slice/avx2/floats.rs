@@ -55,6 +55,9 @@ pub(super) struct Sink {
 }
 
 impl Sink {
+    /// For values that are scaled already, and so have to be rounded.
+    pub(super) const ROUNDING: Self = Self { scale: Some(1.0) };
+
     /// The sink, unless the scale could make a NaN of a finite value.
     #[inline]
     pub(super) fn new(Options { scale, .. }: Options) -> Option<Self> {

@@ -9,6 +9,7 @@
 #![expect(unsafe_code, reason = "vector loads and stores, and calls once the CPU is known")]
 
 mod any_rounding;
+pub(crate) mod blocks;
 mod codes;
 mod floats;
 mod general;

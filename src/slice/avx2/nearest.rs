@@ -101,7 +101,7 @@ impl<const N: usize, const MIRRORED: bool> Encoder<N, MIRRORED> {
     /// The packed codes. A value that is not finite leaves a NaN in `seen`.
     #[inline]
     #[target_feature(enable = "avx2,fma,f16c")]
-    fn step(&self, [a, b, c, d]: [__m256; 4], seen: &mut __m256) -> __m256i {
+    pub(super) fn step(&self, [a, b, c, d]: [__m256; 4], seen: &mut __m256) -> __m256i {
         let signs = _mm256_packs_epi16(pack_signs(a, b), pack_signs(c, d));
         let [a, b, c, d] = [self.round(a), self.round(b), self.round(c), self.round(d)];
         // All four are positive, so only a NaN makes a NaN.

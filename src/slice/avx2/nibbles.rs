@@ -97,9 +97,21 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
         codes: &[[u8; N]],
         values: &mut [[impl Float; BLOCK]],
     ) -> bool {
+        let codes = &codes[..codes.len().min(values.len())];
+        self.for_each(codes, |index, block| sink.write(block, &mut values[index]))
+    }
+
+    /// Gives `take` each block's index and values, and says whether they were certainly finite.
+    #[inline]
+    #[target_feature(enable = "avx2,fma,f16c")]
+    pub(super) fn for_each<const N: usize>(
+        &self,
+        codes: &[[u8; N]],
+        mut take: impl FnMut(usize, [__m256; 4]),
+    ) -> bool {
         let mut seen = Seen { largest_magnitude: splat(0), least_high_byte: splat(0) };
-        for (codes, values) in codes.iter().zip(values) {
-            sink.write(self.step(self.reader.read(codes), &mut seen), values);
+        for (index, codes) in codes.iter().enumerate() {
+            take(index, self.step(self.reader.read(codes), &mut seen));
         }
         let excess = _mm256_subs_epu8(seen.largest_magnitude, self.max_code);
         let negative_zeros = _mm256_cmpeq_epi8(seen.least_high_byte, splat(SIGN >> 24));
@@ -137,7 +149,7 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
 
 /// The low and the high bytes of 32 bf16s. Sums wrap within each byte.
 #[derive(Clone, Copy)]
-struct Bf16s {
+pub(super) struct Bf16s {
     low: __m256i,
     high: __m256i,
 }
@@ -146,7 +158,7 @@ impl Bf16s {
     /// The low 16 bits of 16 entries, in both halves of the registers.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn table(entry: impl Fn(u32) -> u32) -> Self {
+    pub(super) fn table(entry: impl Fn(u32) -> u32) -> Self {
         let (mut low, mut high) = ([0_u8; 16], [0_u8; 16]);
         for index in 0..16 {
             [low[index], high[index], _, _] = entry(index as u32).to_le_bytes();
@@ -157,7 +169,7 @@ impl Bf16s {
     /// The entry at each index's low nibble, or 0 where its top bit is set.
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn look_up(self, indices: __m256i) -> Self {
+    pub(super) fn look_up(self, indices: __m256i) -> Self {
         let Self { low, high } = self;
         Self { low: _mm256_shuffle_epi8(low, indices), high: _mm256_shuffle_epi8(high, indices) }
     }
@@ -188,7 +200,7 @@ impl Bf16s {
 
     #[inline]
     #[target_feature(enable = "avx2")]
-    fn widen(self) -> [__m256; 4] {
+    pub(super) fn widen(self) -> [__m256; 4] {
         let zero = _mm256_setzero_si256();
         let first = _mm256_unpacklo_epi8(self.low, self.high);
         let second = _mm256_unpackhi_epi8(self.low, self.high);

@@ -1,0 +1,181 @@
+//! Cuts a row into runs for the AVX2 kernels, and turns each run's scales into their factors.
+//!
+//! What a kernel declines goes to the portable code: a run with a scale or an element that is not
+//! finite, and the values after a row's last whole step.
+
+use core::iter;
+use core::ops::Range;
+
+use super::coder::{Coder, Scales};
+use super::rows::{self, Noise, Row};
+use crate::shared::shared_impl_reciprocal_scale;
+use crate::slice::blocks::{BlockKernels, Element, Factors, GROUP, GROUPS, Input, STEP};
+use crate::slice::{Float, Options};
+
+/// The most values in a run.
+const RUN: usize = GROUPS * GROUP;
+/// A row is read twice, so the next is prefetched while this one is encoded. In bytes, this is the
+/// least distance that hides the memory's latency, and the most that stays in the cache.
+const LOOKAHEAD: Range<usize> = 4 << 10..256 << 10;
+
+/// The kernels for one row.
+#[derive(Clone, Copy)]
+pub(super) struct Vector<'a> {
+    kernels: BlockKernels,
+    coder: &'a Coder,
+    element: Element<'a>,
+    width: usize,
+    /// A scale serves `1 << shift` groups, or else the whole run.
+    shift: u32,
+}
+
+impl<'a> Vector<'a> {
+    /// The kernels, if the CPU has them and they suit the element and the blocks' width.
+    #[inline]
+    pub fn new<F: Float>(coder: &'a Coder, width: usize, row: &[F]) -> Option<Self> {
+        let kernels = BlockKernels::for_len::<F>(row.len())?;
+        let element = match (coder.elements.is_integer, coder.elements.bits) {
+            (false, _) => Element::Float(&coder.elements.codec),
+            (true, 8) => Element::Integer8,
+            (true, _) => return None,
+        };
+        let span = if width >= row.len() { RUN } else { width };
+        let shift = (span.min(RUN) / GROUP).trailing_zeros();
+        (span >= GROUP && span.is_power_of_two()).then_some(Self {
+            kernels,
+            coder,
+            element,
+            width,
+            shift,
+        })
+    }
+
+    /// Writes the scales of a row's first blocks, if they are narrow, and says how many.
+    pub fn choose_scales<F: Float>(self, values: &[F], scales: &mut [u8]) -> usize {
+        let Self { kernels, coder, width, .. } = self;
+        if !matches!(width, GROUP | STEP) || coder.scale_bytes() != 1 {
+            return 0;
+        }
+        let steps = values.as_chunks::<STEP>().0;
+        let count = steps.len() * STEP / width;
+        for (steps, scales) in steps.chunks(RUN / STEP).zip(scales[..count].chunks_mut(RUN / width))
+        {
+            let maxima = kernels.maxima(width, steps);
+            kernels.map(&maxima, scales, |amax| coder.choose_scale(amax) as u8);
+        }
+        count
+    }
+
+    pub fn encode<F: Float>(
+        self,
+        values: &[F],
+        noise: &mut Option<Noise>,
+        scales: &[u8],
+        elements: &mut [u8],
+    ) {
+        let Self { kernels, coder, element, width, .. } = self;
+        let divides = matches!(coder.scales, Scales::F32);
+        let lookahead = Some(size_of_val(values)).filter(|row| LOOKAHEAD.contains(row));
+        let lookahead = lookahead.unwrap_or(LOOKAHEAD.start);
+        let tensor_scale = coder.tensor_scale.to_bits();
+        let reciprocal = move |scale: f32| {
+            let bits = shared_impl_reciprocal_scale(scale.to_bits(), tensor_scale);
+            if divides { scale } else { f32::from_bits(bits) }
+        };
+        let mut factors = self.no_factors();
+        for run in runs(values.len()) {
+            let (scales, elements) = (&scales[self.scales(&run)], &mut elements[self.bytes(&run)]);
+            let (values, plain) = (&values[run], Options::new());
+            let options =
+                noise.map_or(plain, |noise| plain.with_stochastic(noise.seed, noise.index));
+            let (steps, rest) = values.as_chunks();
+            let is_done = rest.is_empty() && self.fill(&mut factors, scales, reciprocal) && {
+                let input = Input { steps, factors: &factors, divides, lookahead };
+                kernels.encode(element, options, &input, elements)
+            };
+            if !is_done {
+                rows::encode_portably(coder, width, values, noise, scales, elements);
+            } else if let Some(noise) = noise {
+                noise.index = noise.index.wrapping_add(values.len() as u64);
+            }
+        }
+    }
+
+    pub fn decode<F: Float>(self, row: Row<'_>, values: &mut [F]) {
+        let mut factors = self.no_factors();
+        for run in runs(values.len()) {
+            let (row, values) = (self.part(row, &run), &mut values[run]);
+            let (steps, rest) = values.as_chunks_mut();
+            let is_done = rest.is_empty()
+                && self.fill_to_read(&mut factors, row)
+                && self.kernels.decode(self.element, &factors, row.elements, steps);
+            if !is_done {
+                rows::decode_portably(self.coder, row, values);
+            }
+        }
+    }
+
+    pub fn dot(self, row: Row<'_>, vector: &[f32]) -> f32 {
+        let mut factors = self.no_factors();
+        runs(vector.len()).fold(0.0, |total, run| {
+            let (row, vector) = (self.part(row, &run), &vector[run]);
+            let (steps, rest) = vector.as_chunks();
+            let suits = rest.is_empty() && self.fill_to_read(&mut factors, row);
+            let sum = suits.then(|| self.kernels.dot(self.element, &factors, row.elements, steps));
+            total + sum.flatten().unwrap_or_else(|| rows::dot_portably(self.coder, row, vector))
+        })
+    }
+
+    fn no_factors(self) -> Factors {
+        Factors { values: [0.0; GROUPS], shift: self.shift }
+    }
+
+    fn fill_to_read(self, factors: &mut Factors, row: Row<'_>) -> bool {
+        let tensor_scale = self.coder.tensor_scale;
+        self.fill(factors, row.scales, move |scale| scale * tensor_scale)
+    }
+
+    /// Makes a factor of each scale's value, and says whether they are all finite.
+    fn fill(self, factors: &mut Factors, scales: &[u8], factor: impl Fn(f32) -> f32) -> bool {
+        let kernels = self.kernels;
+        let values = &mut [0.0; GROUPS][..scales.len() / self.coder.scale_bytes()];
+        match &self.coder.scales {
+            Scales::PowerOfTwo(codec, _) | Scales::TwoLevel(codec) => {
+                let codes = &mut [0; GROUPS][..scales.len()];
+                kernels.map(scales, codes, u32::from);
+                kernels.values_of(codec, codes, values);
+            }
+            Scales::F32 => kernels.map(scales.as_chunks().0, values, f32::from_le_bytes),
+        }
+        kernels.map(values, &mut factors.values, factor);
+        crate::slice::max_magnitude(&factors.values[..values.len()]).is_finite()
+    }
+
+    fn part<'b>(self, row: Row<'b>, run: &Range<usize>) -> Row<'b> {
+        Row {
+            scales: &row.scales[self.scales(run)],
+            elements: &row.elements[self.bytes(run)],
+            ..row
+        }
+    }
+
+    /// Where a run's scales are.
+    fn scales(self, run: &Range<usize>) -> Range<usize> {
+        let size = self.coder.scale_bytes();
+        run.start / self.width * size..run.end.div_ceil(self.width) * size
+    }
+
+    /// Where a run's elements are.
+    fn bytes(self, run: &Range<usize>) -> Range<usize> {
+        let bits = self.coder.elements.bits as usize;
+        let start = run.start / 8 * bits;
+        start..start + (run.len() * bits).div_ceil(8)
+    }
+}
+
+/// Runs of whole steps, then what is left. Each starts a block or lies within one.
+fn runs(len: usize) -> impl Iterator<Item = Range<usize>> {
+    let whole = len - len % STEP;
+    let runs = (0..whole).step_by(RUN).map(move |start| start..whole.min(start + RUN));
+    runs.chain(iter::once(whole..len).filter(|rest| !rest.is_empty()))
+}
