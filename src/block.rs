@@ -26,6 +26,8 @@ mod layout;
 mod quantizer;
 mod rows;
 pub mod swizzle;
+#[cfg(feature = "rayon")]
+mod threads;
 mod view;
 
 pub use error::{BlockError, Buffer};

@@ -17,6 +17,7 @@
 //! | `std` (default) | Detection of vector instructions at run time |
 //! | `half` | Conversions to and from `half::f16` and `half::bf16` |
 //! | `heapless` | `packed::PackedVec` |
+//! | `rayon` | Threads for large slices and block matrices, with the same results. Its pool allocates. |
 //! | `defmt` | `defmt::Format` for every type and error |
 
 #![no_std]

@@ -2,7 +2,8 @@
 //!
 //! The results are those of the scalar conversions, at any length and alignment. Nothing allocates
 //! or panics. On x86-64 the `std` feature detects AVX2, FMA and F16C at run time; without it, they are
-//! used only if the build enables them. For a format or policy that is chosen at run time, see
+//! used only if the build enables them. AArch64 uses NEON. With the `rayon` feature, large slices go
+//! to its threads, and rayon allocates. For a format or policy that is chosen at run time, see
 //! [`Codec::encode_slice`](crate::Codec::encode_slice).
 //!
 //! ```
@@ -19,7 +20,13 @@
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[path = "slice/avx2/mod.rs"]
 mod vector;
-#[cfg(not(all(target_arch = "x86_64", target_feature = "sse2")))]
+#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+#[path = "slice/neon/mod.rs"]
+mod vector;
+#[cfg(not(any(
+    all(target_arch = "x86_64", target_feature = "sse2"),
+    all(target_arch = "aarch64", target_endian = "little", target_feature = "neon")
+)))]
 #[path = "slice/none.rs"]
 mod vector;
 
@@ -28,6 +35,8 @@ mod dispatch;
 mod fixed;
 mod float;
 mod options;
+#[cfg(feature = "rayon")]
+pub(crate) mod threads;
 
 use core::marker::PhantomData;
 
@@ -139,6 +148,10 @@ pub fn cast<S: Minifloat, T: Minifloat>(input: &[S], output: &mut [T]) -> Result
 /// ```
 #[must_use]
 pub fn max_magnitude<F: Float>(values: &[F]) -> F {
+    #[cfg(feature = "rayon")]
+    if threads::repay(values.len()) {
+        return threads::max_magnitude(values);
+    }
     match Kernels::for_len(values.len()) {
         Some(kernels) => kernels.max_magnitude(values),
         None => F::max_magnitude(values),

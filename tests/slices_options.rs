@@ -15,6 +15,7 @@ use picofloat::{
 use picofloat_testkit::{custom_specs, vendor_specs};
 
 const BLOCK: usize = 32;
+const SAMPLE: usize = 60;
 
 /// A float as the CPU and the `half` crate convert it.
 trait Oracle: Float + Debug {
@@ -239,16 +240,29 @@ fn predefined() -> Vec<(Format, Policy)> {
     specs
 }
 
-#[test]
-fn every_float_mode_and_width_matches_the_reference() {
+fn check_specs(specs: impl IntoIterator<Item = (Format, Policy)>, len: usize) {
     let mut rng = Rng::with_seed(4);
-    let others = custom_specs(300).into_iter().chain(vendor_specs());
-    let others = others.map(|spec| ((spec.format, spec.policy), 150));
-    for ((format, policy), len) in predefined().into_iter().map(|spec| (spec, 1000)).chain(others) {
+    for (format, policy) in specs {
         for case in Case::each(format, policy, &mut rng) {
             for_each_float!(check_inputs(case, len, &mut rng));
         }
     }
+}
+
+fn other_specs() -> impl Iterator<Item = (Format, Policy)> {
+    custom_specs(300).into_iter().chain(vendor_specs()).map(|spec| (spec.format, spec.policy))
+}
+
+#[test]
+fn every_float_mode_and_width_matches_the_reference() {
+    check_specs(predefined(), 1000);
+    check_specs(other_specs().take(SAMPLE), 150);
+}
+
+/// Apart, so that an emulator can pass them by.
+#[test]
+fn the_remaining_specs_match_too() {
+    check_specs(other_specs().skip(SAMPLE), 150);
 }
 
 #[test]

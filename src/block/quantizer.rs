@@ -7,6 +7,8 @@ use minifloat_tables::binary32::{INFINITY, SIGN};
 
 use super::coder::Coder;
 use super::rows::{self, Noise};
+#[cfg(feature = "rayon")]
+use super::threads::{self, Cut};
 use super::{BlockError, BlockFormat, Blocks, Buffer, Layout};
 use crate::slice::Float;
 
@@ -18,6 +20,10 @@ use crate::slice::Float;
 pub fn tensor_scale<F: Float>(format: BlockFormat, values: &[F]) -> f32 {
     if !format.has_tensor_scale() {
         return 1.0;
+    }
+    #[cfg(feature = "rayon")]
+    if crate::slice::threads::repay(values.len()) {
+        return threads::tensor_scale(format, values);
     }
     let magnitudes = values.iter().map(|&value| value.to_single().to_bits() & !SIGN);
     let amax = magnitudes.map(|bits| if bits < INFINITY { bits } else { 0 }).fold(0, u32::max);
@@ -68,6 +74,17 @@ impl Quantizer {
         Buffer::Values.check(values, layout.values())?;
         layout.check(scales, elements)?;
         let tensor_scale = self.tensor_scale_for(values)?;
+        #[cfg(feature = "rayon")]
+        if let Some(cut) = Cut::new(layout) {
+            let given = layout.format().has_tensor_scale().then_some(tensor_scale);
+            let piece = |layout, start: usize| {
+                let skip =
+                    |noise: Noise| Noise { index: noise.index.wrapping_add(start as u64), ..noise };
+                Self { layout, tensor_scale: given, noise: self.noise.map(skip) }
+            };
+            cut.quantize(piece, values, scales, elements)?;
+            return Ok(Blocks { layout, scales, elements, tensor_scale });
+        }
 
         let coder = Coder::new(layout.format(), tensor_scale);
         let (columns, (height, width)) = (layout.shape().1, layout.block_shape());

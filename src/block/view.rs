@@ -2,6 +2,8 @@
 
 use super::coder::Coder;
 use super::rows::{self, Row};
+#[cfg(feature = "rayon")]
+use super::threads::Cut;
 use super::{BlockError, Buffer, Layout};
 use crate::slice::Float;
 
@@ -83,6 +85,10 @@ impl<B: AsRef<[u8]>> Blocks<B> {
     /// If the number of values is not the layout's.
     pub fn dequantize<F: Float>(&self, values: &mut [F]) -> Result<(), BlockError> {
         Buffer::Values.check(values, self.layout.values())?;
+        #[cfg(feature = "rayon")]
+        if let Some(cut) = Cut::new(self.layout) {
+            return cut.dequantize(self, values);
+        }
         let coder = self.coder();
         for (row, values) in values.chunks_mut(self.layout.shape().1.max(1)).enumerate() {
             rows::decode(&coder, self.row(row), values);
@@ -117,6 +123,10 @@ impl<B: AsRef<[u8]>> Blocks<B> {
         let (rows, columns) = self.layout.shape();
         Buffer::Vector.check(vector, columns)?;
         Buffer::Product.check(product, rows)?;
+        #[cfg(feature = "rayon")]
+        if let Some(cut) = Cut::between_rows(self.layout) {
+            return cut.matvec(self, vector, product);
+        }
         let coder = self.coder();
         for (row, product) in product.iter_mut().enumerate() {
             *product = rows::dot(&coder, self.row(row), vector);

@@ -6,13 +6,15 @@ use core::marker::PhantomData;
 
 use minifloat_tables::stream::Word;
 
+#[cfg(feature = "rayon")]
+use super::threads;
 use super::{Float, Kernels, Options, check_lengths, map};
 use crate::packed::{self, PackError};
 use crate::traits::from_code;
 use crate::{Bits, Codec, Format, Minifloat, SliceError};
 
 /// The conversions of one element.
-pub(super) trait Scalar: Copy {
+pub(super) trait Scalar: Copy + Send + Sync {
     /// Only the kernels ask, so a declared type links no codec where there are none.
     fn codec(&self) -> &Codec;
     fn format(self) -> Format;
@@ -79,6 +81,10 @@ pub(super) fn encode<F: Float, B: Bits>(
     options: Options,
 ) -> Result<(), SliceError> {
     check_lengths(values, codes)?;
+    #[cfg(feature = "rayon")]
+    if threads::repay(values.len()) {
+        return threads::encode(scalar, values, codes, options);
+    }
     if let Some(kernels) = Kernels::for_len(values.len()) {
         kernels.encode(scalar.codec(), values, codes, options);
     } else {
@@ -97,6 +103,10 @@ pub(super) fn decode<F: Float, B: Bits>(
     options: Options,
 ) -> Result<(), SliceError> {
     check_lengths(codes, values)?;
+    #[cfg(feature = "rayon")]
+    if threads::repay(values.len()) {
+        return threads::decode(scalar, codes, values, options);
+    }
     if let Some(kernels) = Kernels::for_len(values.len()) {
         kernels.decode(scalar.codec(), codes, values, options);
     } else {
@@ -115,6 +125,11 @@ pub(super) fn encode_packed<F: Float, W: Bits>(
     options: Options,
 ) -> Result<(), PackError> {
     let width = scalar.format().bits();
+    #[cfg(feature = "rayon")]
+    if threads::repay(values.len()) {
+        packed::check_size(stream, values.len(), width)?;
+        return threads::encode_packed(scalar, values, stream, options);
+    }
     let Some(kernels) = Kernels::for_len(values.len()) else {
         let code = |(index, &value)| code_of(scalar, value, options.skip(index));
         return packed::fill(stream, width, values.len(), values.iter().enumerate().map(code));
@@ -132,6 +147,11 @@ pub(super) fn decode_packed<F: Float, W: Bits>(
     options: Options,
 ) -> Result<(), PackError> {
     let width = scalar.format().bits();
+    #[cfg(feature = "rayon")]
+    if threads::repay(values.len()) {
+        packed::check_size(stream, values.len(), width)?;
+        return threads::decode_packed(scalar, stream, values, options);
+    }
     let Some(kernels) = Kernels::for_len(values.len()) else {
         return packed::drain(stream, width, values, |code| value_of(scalar, code, options));
     };
@@ -142,6 +162,10 @@ pub(super) fn decode_packed<F: Float, W: Bits>(
 
 #[inline(always)]
 pub(super) fn round<F: Float>(scalar: impl Scalar, values: &mut [F]) {
+    #[cfg(feature = "rayon")]
+    if threads::repay(values.len()) {
+        return threads::round(scalar, values);
+    }
     let Some(kernels) = Kernels::for_len(values.len()) else {
         let round = |value: F| F::from_single(scalar.value(scalar.code(value.to_single(), None)));
         return values.iter_mut().for_each(|value| *value = round(*value));
@@ -158,6 +182,10 @@ pub(super) fn cast<A: Bits, B: Bits>(
     (to, output): (impl Scalar, &mut [B]),
 ) -> Result<(), SliceError> {
     check_lengths(input, output)?;
+    #[cfg(feature = "rayon")]
+    if threads::repay(input.len()) {
+        return threads::cast((from, input), (to, output));
+    }
     match Kernels::for_len(input.len()) {
         Some(kernels) => cast_through_f32(kernels, (from.codec(), input), (to.codec(), output)),
         None => map(input, output, |code| B::truncate(to.code(from.value(code.into()), None))),

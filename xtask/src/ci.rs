@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
-use crate::{backends, bench, conformance, firmware, oracles};
+use crate::{backends, bench, conformance, cross, firmware, oracles};
 
 type Step = fn(&Shell) -> Result<()>;
 
@@ -23,6 +23,7 @@ const STEPS: &[(&str, Step)] = &[
     ("conformance", conformance::check_for_ci),
     ("blocks", crate::blocks::check_for_ci),
     ("backends", backends::test),
+    ("cross", cross::test),
     ("firmware-lint", firmware::lint),
     ("firmware", firmware::test),
     ("firmware-inspect", firmware::inspect),
@@ -70,7 +71,8 @@ fn no_std(sh: &Shell) -> Result<()> {
 /// The tests that `cargo test` leaves out, since their features are off by default.
 fn features(sh: &Shell) -> Result<()> {
     cmd!(sh, "cargo test -p picofloat --all-features --test defmt --test packed").run()?;
-    cmd!(sh, "cargo test -p picofloat --all-features --test slices_options").run()?;
+    cmd!(sh, "cargo test -p picofloat --all-features --test slices_options --test threads")
+        .run()?;
     Ok(cmd!(sh, "cargo test -p picofloat --all-features --doc").run()?)
 }
 

@@ -7,7 +7,33 @@ use xshell::{Cmd, Shell, cmd};
 
 use crate::tools;
 
-const QEMU_PACKAGES: &[&str] = &["qemu-system-arm", "qemu-system-misc"];
+/// A folder of the cache, and its Debian packages.
+const QEMU_SYSTEM: (&str, &[&str]) = ("qemu", &["qemu-system-arm", "qemu-system-misc"]);
+const QEMU_USER: (&str, &[&str]) = ("qemu-user", &["qemu-user"]);
+
+/// Linked statically by Rust's own linker, so that it needs no C compiler.
+const AARCH64: &str = "aarch64-unknown-linux-musl";
+const WASM32: &str = "wasm32-wasip1";
+const SLOW_UNDER_QEMU: &[&str] = &["the_remaining_specs", "every_scale_at_every_edge"];
+
+/// Runs the slice and block tests on NEON under qemu-user, and on the portable path in Node.
+pub fn test(sh: &Shell) -> Result<()> {
+    tools::debian(sh, &["nodejs"])?;
+    let node = ["node", "--no-warnings", "wasi.mjs"].map(String::from).to_vec();
+    let qemu = qemu_words(sh, "aarch64")?;
+    for (target, runner, skipped) in [(AARCH64, qemu, SLOW_UNDER_QEMU), (WASM32, node, &[])] {
+        let runner = [vec!["env".to_owned()], runner].concat();
+        cmd!(sh, "cargo test --package cross-tests")
+            .args(target_arguments(sh, target)?)
+            .arg(format!("--config=target.{target}.linker='rust-lld'"))
+            .arg(format!("--config=target.{target}.runner={runner:?}"))
+            .arg("--")
+            .args(skipped.iter().map(|test| format!("--skip={test}")))
+            .run()?;
+    }
+    let clippy = cmd!(sh, "cargo clippy --package picofloat --features half");
+    Ok(clippy.args(target_arguments(sh, AARCH64)?).args(["--", "-D", "warnings"]).run()?)
+}
 
 /// Installs a target if need be, and gives the arguments that make Cargo build for it.
 pub fn target_arguments(sh: &Shell, target: &str) -> Result<Vec<String>> {
@@ -41,20 +67,27 @@ fn build_sysroot(sh: &Shell, target: &str) -> Result<PathBuf> {
 
 /// The command `qemu-{name}`: the installed one, or else Debian's.
 pub fn qemu<'a>(sh: &'a Shell, name: &str) -> Result<Cmd<'a>> {
+    Ok(sh.cmd("env").args(qemu_words(sh, name)?))
+}
+
+/// What `env` takes to run `qemu-{name}`.
+fn qemu_words(sh: &Shell, name: &str) -> Result<Vec<String>> {
     let program = format!("qemu-{name}");
     if cmd!(sh, "{program} --version").read().is_ok() {
-        return Ok(sh.cmd(program));
+        return Ok(vec![program]);
     }
-    let root = tools::install_once(sh, "qemu", &QEMU_PACKAGES.join("\n"), |root| unpack(sh, root))
-        .with_context(|| format!("cannot unpack Debian's QEMU; install {program} yourself"))?;
-    let triplet = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
-    let libraries = std::env::join_paths([root.join("usr").join(&triplet), root.join(&triplet)])?;
-    Ok(sh.cmd(root.join("usr/bin").join(program)).env("LD_LIBRARY_PATH", libraries))
+    let (folder, packages) = if name.starts_with("system") { QEMU_SYSTEM } else { QEMU_USER };
+    let root =
+        tools::install_once(sh, folder, &packages.join("\n"), |root| unpack(sh, root, packages))
+            .with_context(|| format!("cannot unpack Debian's QEMU; install {program} yourself"))?;
+    let (root, triplet) = (root.display(), format!("lib/{}-linux-gnu", std::env::consts::ARCH));
+    let libraries = format!("LD_LIBRARY_PATH={root}/usr/{triplet}:{root}/{triplet}");
+    Ok(vec![libraries, format!("{root}/usr/bin/{program}")])
 }
 
 /// Installing these packages can remove a newer `qemu-utils`, so they are only unpacked.
-fn unpack(sh: &Shell, root: &Path) -> Result<()> {
-    let plan = cmd!(sh, "apt-get --simulate install --no-install-recommends {QEMU_PACKAGES...}");
+fn unpack(sh: &Shell, root: &Path, packages: &[&str]) -> Result<()> {
+    let plan = cmd!(sh, "apt-get --simulate install --no-install-recommends {packages...}");
     let plan = plan.read()?;
     let missing = plan.lines().filter_map(|line| line.strip_prefix("Inst ")?.split(' ').next());
     let downloads = sh.create_temp_dir()?;
