@@ -23,6 +23,8 @@ mod coder;
 mod error;
 pub mod ggml;
 mod layout;
+#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+mod neon;
 mod quantizer;
 mod rows;
 pub mod swizzle;

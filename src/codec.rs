@@ -129,7 +129,7 @@ impl Codec {
 
     /// The magnitude of an `f32`, with `lift` more normal binades below its own.
     #[inline]
-    const fn lifted(&self, bits: u32) -> u32 {
+    pub(crate) const fn lifted(&self, bits: u32) -> u32 {
         if self.lift == 0 { bits & !SIGN } else { raise(bits & !SIGN, self.lift) }
     }
 

@@ -75,6 +75,10 @@ pub(super) fn encode<F: Float>(
     if let Some(vector) = Vector::new(coder, width, values) {
         return vector.encode(values, noise, scales, elements);
     }
+    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+    if super::neon::encode(coder, width, values, noise, scales, elements).is_some() {
+        return;
+    }
     encode_portably(coder, width, values, noise, scales, elements);
 }
 
@@ -83,6 +87,10 @@ pub(super) fn decode<F: Float>(coder: &Coder, row: Row<'_>, values: &mut [F]) {
     if let Some(vector) = Vector::new(coder, row.width, values) {
         return vector.decode(row, values);
     }
+    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+    if super::neon::decode(coder, row, values).is_some() {
+        return;
+    }
     decode_portably(coder, row, values);
 }
 
@@ -90,6 +98,10 @@ pub(super) fn dot(coder: &Coder, row: Row<'_>, vector: &[f32]) -> f32 {
     #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
     if let Some(kernels) = Vector::new(coder, row.width, vector) {
         return kernels.dot(row, vector);
+    }
+    #[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
+    if let Some(sum) = super::neon::dot(coder, row, vector) {
+        return sum;
     }
     dot_portably(coder, row, vector)
 }
@@ -133,7 +145,7 @@ pub(super) fn dot_portably(coder: &Coder, row: Row<'_>, vector: &[f32]) -> f32 {
 }
 
 #[inline]
-fn read_scales(coder: &Coder, scales: &[u8]) -> impl Iterator<Item = u32> {
+pub(super) fn read_scales(coder: &Coder, scales: &[u8]) -> impl Iterator<Item = u32> {
     let little_endian = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &b| bits << 8 | u32::from(b));
     scales.chunks(coder.scale_bytes()).map(little_endian)
 }

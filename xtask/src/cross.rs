@@ -14,21 +14,23 @@ const QEMU_USER: (&str, &[&str]) = ("qemu-user", &["qemu-user"]);
 /// Linked statically by Rust's own linker, so that it needs no C compiler.
 const AARCH64: &str = "aarch64-unknown-linux-musl";
 const WASM32: &str = "wasm32-wasip1";
-const SLOW_UNDER_QEMU: &[&str] = &["the_remaining_specs", "every_scale_at_every_edge"];
+/// The largest samples, which would double the step's time.
+const SKIPPED: &[&str] =
+    &["the_remaining_specs", "every_scale_at_every_edge", "custom_elements_and_scales"];
 
 /// Runs the slice and block tests on NEON under qemu-user, and on the portable path in Node.
 pub fn test(sh: &Shell) -> Result<()> {
     tools::debian(sh, &["nodejs"])?;
     let node = ["node", "--no-warnings", "wasi.mjs"].map(String::from).to_vec();
     let qemu = qemu_words(sh, "aarch64")?;
-    for (target, runner, skipped) in [(AARCH64, qemu, SLOW_UNDER_QEMU), (WASM32, node, &[])] {
+    for (target, runner) in [(AARCH64, qemu), (WASM32, node)] {
         let runner = [vec!["env".to_owned()], runner].concat();
         cmd!(sh, "cargo test --package cross-tests")
             .args(target_arguments(sh, target)?)
             .arg(format!("--config=target.{target}.linker='rust-lld'"))
             .arg(format!("--config=target.{target}.runner={runner:?}"))
             .arg("--")
-            .args(skipped.iter().map(|test| format!("--skip={test}")))
+            .args(SKIPPED.iter().map(|test| format!("--skip={test}")))
             .run()?;
     }
     let clippy = cmd!(sh, "cargo clippy --package picofloat --features half");

@@ -40,9 +40,11 @@ pub(super) fn values_of(codec: &Codec, codes: &[u32], values: &mut [f32]) {
 fn write(codec: &Codec, values: &[f32], stream: &mut [u8], width: u32, options: Options) {
     let codes = &mut [0; STAGE][..values.len()];
     if let Some(seed) = options.seed {
-        for (index, (code, &value)) in codes.iter_mut().zip(values).enumerate() {
-            *code =
-                codec.encode_stochastic(value, random_bits(seed, options.skip(index).first_index));
+        let codec = codec.for_stochastic();
+        for (index, (code, value)) in codes.iter_mut().zip(values).enumerate() {
+            let random = random_bits(seed, options.skip(index).first_index);
+            let rounded = codec.round_stochastic(codec.lifted(value.to_bits()), random);
+            *code = codec.code(value.to_bits(), rounded);
         }
     } else {
         map(values, codes, |value| codec.encode(value));
