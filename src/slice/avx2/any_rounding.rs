@@ -21,11 +21,8 @@ const RAISED_BY: u32 = BIAS as u32 + MANTISSA_BITS - 1;
 /// `NORMALISES` serves formats that have no zero, or normal values among `f32`'s subnormals.
 pub(super) struct Encoder<const NORMALISES: bool> {
     min_normal: __m256i,
-    /// The least magnitude: the smallest normal value, in a format with no zero.
-    least: __m256i,
-    /// The room that the subnormals take, if the format has them.
-    subnormals: __m256i,
-    /// The bits that a value drops, before the binades taken from it are subtracted.
+    has_zero: bool,
+    /// The bits that a value drops; with a zero, before the binades taken from it are subtracted.
     shift_base: __m256i,
     positive_increment: __m256i,
     negative_increment: __m256i,
@@ -44,12 +41,11 @@ impl<const NORMALISES: bool> Encoder<NORMALISES> {
         }
         let (positive, negative) = (outcomes.positive, outcomes.negative);
         let min_field = codec.min_field + if NORMALISES { RAISED_BY - codec.lift } else { 0 };
-        let subnormals = u32::from(format.has_zero());
+        let most_taken = if format.has_zero() { min_field - 1 } else { 0 };
         Some(Self {
             min_normal: splat32(min_field * BINADE),
-            least: splat32(min_field * codec.missing_binade()),
-            subnormals: splat32(subnormals * BINADE),
-            shift_base: splat32(min_field - subnormals + codec.dropped_bits()),
+            has_zero: format.has_zero(),
+            shift_base: splat32(most_taken + codec.dropped_bits()),
             positive_increment: splat32(positive.increment),
             negative_increment: splat32(negative.increment),
             parity_counts: splat32(outcomes.parity_counts.into()),
@@ -80,15 +76,18 @@ impl<const NORMALISES: bool> Encoder<NORMALISES> {
     #[target_feature(enable = "avx2")]
     fn round(&self, values: __m256) -> __m256i {
         let bits = _mm256_castps_si256(values);
-        let mut magnitude = _mm256_and_si256(bits, splat32(!SIGN));
-        if NORMALISES {
-            magnitude = _mm256_max_epu32(normalise(magnitude), self.least);
-        }
-        let binades = _mm256_and_si256(magnitude, splat32(!MANTISSA));
-        let taken = _mm256_subs_epu16(_mm256_min_epu32(binades, self.min_normal), self.subnormals);
-        let position = _mm256_sub_epi32(magnitude, taken);
-        let shift = _mm256_sub_epi32(self.shift_base, _mm256_srli_epi32::<23>(taken));
-        let shift = _mm256_min_epu32(shift, splat32(VANISHING_SHIFT));
+        let magnitude = _mm256_and_si256(bits, splat32(!SIGN));
+        let magnitude = if NORMALISES { normalise(magnitude) } else { magnitude };
+        let (position, shift) = if NORMALISES && !self.has_zero {
+            let magnitude = _mm256_max_epu32(magnitude, self.min_normal);
+            (_mm256_sub_epi32(magnitude, self.min_normal), self.shift_base)
+        } else {
+            let binades = _mm256_and_si256(magnitude, splat32(!MANTISSA));
+            let taken =
+                _mm256_subs_epu16(_mm256_min_epu32(binades, self.min_normal), splat32(BINADE));
+            let shift = _mm256_sub_epi32(self.shift_base, _mm256_srli_epi32::<23>(taken));
+            (_mm256_sub_epi32(magnitude, taken), _mm256_min_epu32(shift, splat32(VANISHING_SHIFT)))
+        };
 
         let parity = _mm256_and_si256(_mm256_srlv_epi32(position, shift), self.parity_counts);
         let increment = by_sign(bits, self.positive_increment, self.negative_increment);

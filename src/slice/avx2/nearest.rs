@@ -10,7 +10,7 @@ use core::arch::x86_64::*;
 use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS};
 
 use super::codes::{BYTES, width, write_bytes};
-use super::{BLOCK, Source, each, splat, unrolled};
+use super::{BLOCK, Source, splat, unrolled};
 use crate::slice::Float;
 use crate::{Codec, Rounding};
 
@@ -81,33 +81,67 @@ impl<const N: usize, const MIRRORED: bool> Encoder<N, MIRRORED> {
         values: &[[impl Float; BLOCK]],
         codes: &mut [[u8; N]],
     ) -> bool {
-        let mut seen = _mm256_setzero_ps();
-        let mut convert = |values, codes: &mut _| write_bytes(self.step(values, &mut seen), codes);
-        // This step is so short that a branch on the scale shows, so each kind has its own loop.
-        match source {
-            Source::Plain => {
-                unrolled(values, codes, |from, to| convert(Source::Plain.read(from), to))
-            }
+        // A step is so short that a branch on the scale shows, so each kind has its own loop.
+        let seen = match source {
+            Source::Plain => self.pipeline(values, codes, |from| Source::Plain.read(from)),
             Source::Divided(by) => {
-                each(values, codes, |from, to| convert(Source::Divided(by).read(from), to))
+                self.pipeline(values, codes, |from| Source::Divided(by).read(from))
             }
             Source::Multiplied(by) => {
-                each(values, codes, |from, to| convert(Source::Multiplied(by).read(from), to))
+                self.pipeline(values, codes, |from| Source::Multiplied(by).read(from))
             }
-        }
+        };
         _mm256_movemask_ps(_mm256_cmp_ps::<_CMP_UNORD_Q>(seen, seen)) == 0
+    }
+
+    /// Starts each block before it finishes the one before: a step is one long chain of
+    /// dependencies, and the core looks too few instructions ahead to overlap two by itself.
+    #[inline]
+    #[target_feature(enable = "avx2,fma,f16c")]
+    fn pipeline<I>(
+        &self,
+        values: &[I],
+        codes: &mut [[u8; N]],
+        read: impl Fn(&I) -> [__m256; 4],
+    ) -> __m256 {
+        let (mut seen, len) = (_mm256_setzero_ps(), values.len().min(codes.len()));
+        if let (Some((first, values)), Some((last, codes))) =
+            (values.split_first(), codes[..len].split_last_mut())
+        {
+            let mut pending = self.start(read(first));
+            unrolled(values, codes, |next, codes| {
+                let (magnitudes, signs) = (self.magnitudes(pending.0, &mut seen), pending.1);
+                pending = self.start(read(next));
+                write_bytes(self.with_signs(magnitudes, signs), codes);
+            });
+            write_bytes(self.with_signs(self.magnitudes(pending.0, &mut seen), pending.1), last);
+        }
+        seen
     }
 
     /// The packed codes. A value that is not finite leaves a NaN in `seen`.
     #[inline]
     #[target_feature(enable = "avx2,fma,f16c")]
-    pub(super) fn step(&self, [a, b, c, d]: [__m256; 4], seen: &mut __m256) -> __m256i {
+    pub(super) fn step(&self, values: [__m256; 4], seen: &mut __m256) -> __m256i {
+        let (rounded, signs) = self.start(values);
+        self.with_signs(self.magnitudes(rounded, seen), signs)
+    }
+
+    /// The rounded vectors, and the packed signs.
+    #[inline]
+    #[target_feature(enable = "avx2,fma,f16c")]
+    fn start(&self, [a, b, c, d]: [__m256; 4]) -> ([__m256; 4], __m256i) {
         let signs = _mm256_packs_epi16(pack_signs(a, b), pack_signs(c, d));
-        let [a, b, c, d] = [self.round(a), self.round(b), self.round(c), self.round(d)];
+        ([self.round(a), self.round(b), self.round(c), self.round(d)], signs)
+    }
+
+    /// The packed codes, with no signs. A value that is not finite leaves a NaN in `seen`.
+    #[inline]
+    #[target_feature(enable = "avx2,fma,f16c")]
+    fn magnitudes(&self, [a, b, c, d]: [__m256; 4], seen: &mut __m256) -> __m256i {
         // All four are positive, so only a NaN makes a NaN.
         *seen = _mm256_fmadd_ps(_mm256_fmadd_ps(a, b, c), d, *seen);
-        let magnitudes = _mm256_packus_epi16(self.join(a, b), self.join(c, d));
-        self.with_signs(_mm256_min_epu8(magnitudes, self.overflow), signs)
+        _mm256_min_epu8(_mm256_packus_epi16(self.join(a, b), self.join(c, d)), self.overflow)
     }
 
     /// Gives NaN for an infinity too, since the floor's low half makes its `p` a NaN.
