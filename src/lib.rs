@@ -62,6 +62,7 @@ pub mod __private {
     pub use picofloat_macros::declare;
 
     pub use crate::declare::{legal, like};
+    pub use crate::lut::floats;
     pub use crate::order::{compare, is_sign_negative, min_code};
     pub use crate::traits::Transparent;
 

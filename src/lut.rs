@@ -147,17 +147,29 @@ macro_rules! lut {
     }};
 }
 
+/// Reads a table that the macro wrote as a byte string. Decoding each code in a `static` instead
+/// would add a tenth to the time that every `minifloat!` call takes to compile.
+#[expect(unsafe_code, reason = "a cast of plain data")]
+pub const fn floats<const BYTES: usize, const N: usize>(bytes: &[u8; BYTES]) -> [f32; N] {
+    assert!(BYTES == size_of::<[f32; N]>());
+    // SAFETY: the sizes are equal, and any bits are a valid `f32`.
+    unsafe { bytes.as_ptr().cast::<[f32; N]>().read_unaligned() }
+}
+
 /// Pasted into every type of up to 8 bits.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __implement_narrow {
-    ($name:ident) => {
+    ($name:ident, $little_endian:literal, $big_endian:literal) => {
         impl $name {
             /// The value of every code. It takes memory only in a program that calls this.
             #[inline]
             #[must_use]
             pub const fn decode_table() -> &'static $crate::Lut<Self, f32> {
-                static TABLE: $crate::Lut<$name, f32> = $crate::lut!(|x: $name| x.to_f32());
+                static TABLE: $crate::Lut<$name, f32> =
+                    $crate::Lut::new($crate::__private::floats(
+                        if cfg!(target_endian = "little") { $little_endian } else { $big_endian },
+                    ));
                 &TABLE
             }
         }

@@ -10,7 +10,7 @@ use picofloat_testkit::{GoldenTable, codes_with_noise, custom_specs, quick_input
 
 const BLOCK: usize = 32;
 /// The values between two of the kernels' checks for NaN and infinity.
-const RUN: usize = 4096;
+const RUN: usize = 8192;
 
 /// Inputs beside the table's answers, all as bits.
 type Cases = Vec<(u32, u32)>;

@@ -128,15 +128,16 @@ impl Printer<'_> {
         let mut names: Vec<String> =
             signature.params.iter().map(|(name, _)| (*name).into()).collect();
         let mut statements = String::new();
+        let mut uses = vec![0; nodes.len()];
+        for user in nodes {
+            let is_extremum = matches!(user.expr, Expr::Binary(Op::Min | Op::Max, ..));
+            let times = if is_extremum && self.language.repeats_operands() { 2 } else { 1 };
+            user.expr.operands().for_each(|id| uses[id] += times);
+        }
         for (id, node) in nodes.iter().enumerate() {
             self.codes.push(self.expression(node.expr));
-            let operands = nodes.iter().flat_map(|user| user.expr.operands());
-            let is_repeated = self.language.repeats_operands() && nodes.iter().any(|user| {
-                matches!(user.expr, Expr::Binary(Op::Min | Op::Max, a, b) if a == id || b == id)
-            });
-            let uses = operands.filter(|&used| used == id).count() + usize::from(is_repeated);
             let is_leaf = matches!(node.expr, Expr::Param(_) | Expr::Const(_));
-            if !is_leaf && (uses > 1 || (uses == 1 && node.label.is_some())) {
+            if !is_leaf && (uses[id] > 1 || (uses[id] == 1 && node.label.is_some())) {
                 let label = node.label.unwrap_or("part");
                 let (label, note) = label.split_once(": ").unwrap_or((label, ""));
                 let name = fresh_name(label, &names);

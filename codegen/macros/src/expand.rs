@@ -1,8 +1,8 @@
 //! The items of one declaration: a newtype, its generated codec, and a call that pastes the rest.
 
-use minifloat_tables::{Format, Policy};
+use minifloat_tables::{Format, Policy, reference};
 use picofloat_codegen::{Spec, for_macro};
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Literal, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 
 use crate::declaration::Declaration;
@@ -31,7 +31,7 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
             .map(|name| format_ident!("{}_{name}", spec.prefix()));
     let (format, policy) = (format(krate, spec.format()), policy(krate, spec.policy()));
     let constants = constants::optional(spec.format());
-    let narrow = (spec.format().bits() <= 8).then(|| quote!(#krate::__implement_narrow!(#name);));
+    let narrow = (spec.format().bits() <= 8).then(|| narrow(krate, name, spec.format()));
     let (integers, halves) = (lossless::integers(spec.format()), lossless::halves(spec.format()));
     Ok(quote! {
         #(#attributes)*
@@ -58,6 +58,15 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
             #krate::__implement_halves!(#name: #(#halves),*);
         };
     })
+}
+
+fn narrow(krate: &TokenTree, name: &syn::Ident, format: Format) -> TokenStream {
+    let values: Vec<u32> =
+        (0..=format.code_mask()).map(|code| reference::decode(format, code)).collect();
+    let tables = [u32::to_le_bytes, u32::to_be_bytes].map(|bytes| {
+        Literal::byte_string(&values.iter().flat_map(|&bits| bytes(bits)).collect::<Vec<u8>>())
+    });
+    quote!(#krate::__implement_narrow!(#name, #(#tables),*);)
 }
 
 fn format(krate: &TokenTree, format: Format) -> TokenStream {

@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::{array, ops};
+use std::{array, mem, ops};
 
 use super::{Bounds, Expr, Function, Id, Node, Op, Signature, Table, fold};
 
@@ -71,7 +71,10 @@ fn needed_by(result: Id, nodes: Vec<Node>) -> Vec<Node> {
             nodes[id].expr.operands().for_each(|operand| needed[operand] = true);
         }
     }
-    let new = |id: Id| needed[..id].iter().filter(|&&kept| kept).count();
+    let kept_before =
+        needed.iter().scan(0, |count, &kept| Some(mem::replace(count, *count + Id::from(kept))));
+    let kept_before: Vec<Id> = kept_before.collect();
+    let new = |id: Id| kept_before[id];
     let renumber = |expr| match expr {
         Expr::Param(_) | Expr::Const(_) => expr,
         Expr::LeadingZeros(a) => Expr::LeadingZeros(new(a)),

@@ -31,7 +31,7 @@ use crate::{Bits, Codec};
 /// The values that one step converts.
 const BLOCK: usize = 32;
 /// The blocks between two checks for NaN and infinity.
-const RUN: usize = 128;
+const RUN: usize = 256;
 
 /// Proof that the CPU has AVX2, FMA and F16C.
 #[derive(Clone, Copy)]
