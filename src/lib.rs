@@ -1,7 +1,8 @@
 //! Small floating-point formats from a one-line spec, with the same bits everywhere.
 //!
 //! Use a predefined type such as [`E4M3`], or declare your own with [`minifloat!`]. [`slice`](mod@slice)
-//! converts whole tensors, [`packed`] stores codes at their true width, and [`Codec`] serves a format
+//! converts whole tensors, [`packed`] stores codes at their true width, [`block`] has MX and
+//! NVFP4, and [`Codec`] serves a format
 //! that is chosen at run time. No conversion allocates or panics.
 //!
 //! ```
