@@ -1,7 +1,10 @@
 //! picofloat beside its peers. `cargo xtask bench` builds the peers and runs this.
 
+mod blocks;
 mod build_cost;
+mod chart;
 mod conversions;
+mod ggml;
 mod peers;
 mod pytorch;
 mod race;
@@ -13,6 +16,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 
+use crate::ggml::Ggml;
 use crate::peers::Peers;
 use crate::pytorch::PyTorch;
 use crate::report::Report;
@@ -25,12 +29,18 @@ struct Args {
     /// Fail if a target is missed.
     #[arg(long)]
     check: bool,
+    /// Draw the chart of the `blocks` suite, as SVG, in this file.
+    #[arg(long)]
+    chart: Option<PathBuf>,
     /// The built library of peers.
     #[arg(long, hide = true)]
     peers: PathBuf,
     /// PyTorch's CPU library.
     #[arg(long, hide = true)]
     pytorch: Option<PathBuf>,
+    /// The folder of ggml's libraries.
+    #[arg(long, hide = true)]
+    ggml: Option<PathBuf>,
     /// A folder for scratch builds, outside any workspace.
     #[arg(long, hide = true)]
     scratch: PathBuf,
@@ -42,6 +52,8 @@ enum Suite {
     Slices,
     /// f16 and bf16, packed FP4 and FP6, scales, and stochastic rounding.
     Conversions,
+    /// Quantising, dequantising and multiplying MX, NVFP4 and FP8 blocks.
+    Blocks,
 }
 
 fn main() -> Result<()> {
@@ -56,6 +68,10 @@ fn main() -> Result<()> {
         Suite::Conversions => {
             let pytorch = PyTorch::load(&args.pytorch.context("this suite needs PyTorch")?)?;
             conversions::run(&peers, &pytorch, &mut report)?;
+        }
+        Suite::Blocks => {
+            let ggml = Ggml::load(&args.ggml.context("this suite needs ggml")?)?;
+            blocks::run(&peers, &ggml, args.chart.as_deref(), &mut report)?;
         }
     }
     let misses = report.misses();

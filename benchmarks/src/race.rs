@@ -56,7 +56,12 @@ impl<I, O: Output, C: Fn(&[I], &mut [O]), E: Fn(usize) -> u32> Entrant
     }
 
     fn len(&self) -> usize {
-        self.input.len().max(self.buffer.len() - self.start)
+        // The wider side has one element for each value; the other may be packed, or hold scales.
+        if size_of::<I>() > size_of::<O>() {
+            self.input.len()
+        } else {
+            self.buffer.len() - self.start
+        }
     }
 
     fn first_wrong(&self) -> Option<usize> {

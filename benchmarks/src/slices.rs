@@ -120,7 +120,7 @@ fn from_memory(peers: &Peers, values: &[f32], report: &mut Report) -> Result<()>
     Ok(())
 }
 
-fn enter_narrowing_copy<'a>(
+pub fn enter_narrowing_copy<'a>(
     race: &mut Race<'a>,
     peers: &'a Peers,
     values: &'a [f32],
@@ -129,7 +129,11 @@ fn enter_narrowing_copy<'a>(
     Ok(())
 }
 
-fn enter_widening_copy<'a>(race: &mut Race<'a>, peers: &'a Peers, bytes: &'a [u8]) -> Result<()> {
+pub fn enter_widening_copy<'a>(
+    race: &mut Race<'a>,
+    peers: &'a Peers,
+    bytes: &'a [u8],
+) -> Result<()> {
     race.enter("copy", bytes, peers.decoder("copy", "top_byte")?, |byte| u32::from(byte) << 24);
     Ok(())
 }
