@@ -5,11 +5,11 @@ use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
 use anyhow::Result;
 use xshell::{Shell, cmd};
 
-use crate::{conformance, tools};
+use crate::{blocks, conformance, tools};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The suite, `slices`, `conversions` or `firmware`, and `--check` to fail on a missed target.
+    /// The suite, `slices`, `conversions`, `blocks` or `firmware`, and `--check` to fail on a miss.
     #[arg(required = true, allow_hyphen_values = true)]
     arguments: Vec<String>,
 }
@@ -33,6 +33,9 @@ pub fn run(sh: &Shell, Args { arguments }: Args) -> Result<()> {
         let library =
             conformance::pytorch(sh)?.join(format!("lib/{DLL_PREFIX}torch_cpu{DLL_SUFFIX}"));
         run = run.arg("--pytorch").arg(library).env("OMP_NUM_THREADS", "1");
+    }
+    if arguments.iter().any(|argument| argument == "blocks") {
+        run = run.arg("--ggml").arg(blocks::ggml(sh)?);
     }
     Ok(run.arg("--peers").arg(peers).arg("--scratch").arg(scratch).run()?)
 }
