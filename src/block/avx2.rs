@@ -6,11 +6,13 @@
 use core::iter;
 use core::ops::Range;
 
+use minifloat_tables::binary32::{BIAS, MANTISSA_BITS};
+
 use super::coder::{Coder, Scales};
 use super::rows::{self, Noise, Row};
-use crate::shared::shared_impl_reciprocal_scale;
+use crate::shared::{shared_impl_ratio_scale, shared_impl_reciprocal_scale};
 use crate::slice::blocks::{BlockKernels, Element, Factors, GROUP, GROUPS, Input, STEP};
-use crate::slice::{Float, Options};
+use crate::slice::{Float, Options, max_magnitude};
 
 /// The most values in a run.
 const RUN: usize = GROUPS * GROUP;
@@ -25,8 +27,8 @@ pub(super) struct Vector<'a> {
     coder: &'a Coder,
     element: Element<'a>,
     width: usize,
-    /// A scale serves `1 << shift` groups, or else the whole run.
-    shift: u32,
+    /// Rounded up for a block that is the whole row.
+    width_log2: u32,
 }
 
 impl<'a> Vector<'a> {
@@ -39,14 +41,13 @@ impl<'a> Vector<'a> {
             (true, 8) => Element::Integer8,
             (true, _) => return None,
         };
-        let span = if width >= row.len() { RUN } else { width };
-        let shift = (span.min(RUN) / GROUP).trailing_zeros();
+        let span = if width >= row.len() { width.next_power_of_two() } else { width };
         (span >= GROUP && span.is_power_of_two()).then_some(Self {
             kernels,
             coder,
             element,
             width,
-            shift,
+            width_log2: span.ilog2(),
         })
     }
 
@@ -57,11 +58,23 @@ impl<'a> Vector<'a> {
             return 0;
         }
         let steps = values.as_chunks::<STEP>().0;
-        let count = steps.len() * STEP / width;
-        for (steps, scales) in steps.chunks(RUN / STEP).zip(scales[..count].chunks_mut(RUN / width))
+        let count = (steps.len() * STEP) >> self.width_log2;
+        for (steps, scales) in
+            steps.chunks(RUN / STEP).zip(scales[..count].chunks_mut(RUN >> self.width_log2))
         {
             let maxima = kernels.maxima(width, steps);
-            kernels.map(&maxima, scales, |amax| coder.choose_scale(amax) as u8);
+            let Scales::TwoLevel(codec) = &coder.scales else {
+                kernels.map(&maxima, scales, |amax| coder.choose_scale(amax) as u8);
+                continue;
+            };
+            // `choose_scale` in two steps, since the compiler does not vectorise a codec's rounding.
+            let codes = [codec.format().min_normal_code(), codec.format().max_code()];
+            let [low, high] = codes.map(|code| codec.decode(code).to_bits());
+            let [largest, by] = [coder.elements.largest, coder.tensor_scale].map(f32::to_bits);
+            let ratio = move |amax| shared_impl_ratio_scale(amax, largest, by, low, high);
+            let ratios = &mut [0.0; GROUPS][..scales.len()];
+            kernels.map(&maxima, ratios, move |amax| f32::from_bits(ratio(amax)));
+            kernels.codes_of(codec, ratios, scales);
         }
         count
     }
@@ -126,8 +139,9 @@ impl<'a> Vector<'a> {
         })
     }
 
+    #[inline]
     fn no_factors(self) -> Factors {
-        Factors { values: [0.0; GROUPS], shift: self.shift }
+        Factors { values: [0.0; GROUPS], shift: self.width_log2 - GROUP.ilog2() }
     }
 
     fn fill_to_read(self, factors: &mut Factors, row: Row<'_>) -> bool {
@@ -135,22 +149,36 @@ impl<'a> Vector<'a> {
         self.fill(factors, row.scales, move |scale| scale * tensor_scale)
     }
 
-    /// Makes a factor of each scale's value, and says whether they are all finite.
+    /// Makes a factor of each scale's value, and says whether they are certainly all finite.
     fn fill(self, factors: &mut Factors, scales: &[u8], factor: impl Fn(f32) -> f32) -> bool {
-        let kernels = self.kernels;
-        let values = &mut [0.0; GROUPS][..scales.len() / self.coder.scale_bytes()];
+        let (kernels, factors) = (self.kernels, &mut factors.values);
         match &self.coder.scales {
-            Scales::PowerOfTwo(codec, _) | Scales::TwoLevel(codec) => {
+            Scales::PowerOfTwo(codec, rule) => {
+                // A code is an exponent field but for its bias, and field 0 stands for 2^-127.
+                let first = (BIAS + codec.format().min_exponent()) as u32;
+                let bits = move |code: u32| {
+                    ((first + code) << MANTISSA_BITS).max(1 << (MANTISSA_BITS - 1))
+                };
+                kernels.map(scales, factors, move |code| factor(f32::from_bits(bits(code.into()))));
+                u32::from(scales.iter().copied().fold(0, u8::max)) <= rule.max_code
+            }
+            Scales::TwoLevel(codec) => {
                 let codes = &mut [0; GROUPS][..scales.len()];
+                let values = &mut [0.0; GROUPS][..scales.len()];
                 kernels.map(scales, codes, u32::from);
                 kernels.values_of(codec, codes, values);
+                kernels.map(values, factors, factor);
+                max_magnitude(&factors[..scales.len()]).is_finite()
             }
-            Scales::F32 => kernels.map(scales.as_chunks().0, values, f32::from_le_bytes),
+            Scales::F32 => {
+                let scales = scales.as_chunks().0;
+                kernels.map(scales, factors, move |bytes| factor(f32::from_le_bytes(bytes)));
+                max_magnitude(&factors[..scales.len()]).is_finite()
+            }
         }
-        kernels.map(values, &mut factors.values, factor);
-        crate::slice::max_magnitude(&factors.values[..values.len()]).is_finite()
     }
 
+    #[inline]
     fn part<'b>(self, row: Row<'b>, run: &Range<usize>) -> Row<'b> {
         Row {
             scales: &row.scales[self.scales(run)],
@@ -160,12 +188,14 @@ impl<'a> Vector<'a> {
     }
 
     /// Where a run's scales are.
+    #[inline]
     fn scales(self, run: &Range<usize>) -> Range<usize> {
         let size = self.coder.scale_bytes();
-        run.start / self.width * size..run.end.div_ceil(self.width) * size
+        (run.start >> self.width_log2) * size..(((run.end - 1) >> self.width_log2) + 1) * size
     }
 
     /// Where a run's elements are.
+    #[inline]
     fn bytes(self, run: &Range<usize>) -> Range<usize> {
         let bits = self.coder.elements.bits as usize;
         let start = run.start / 8 * bits;
@@ -174,6 +204,7 @@ impl<'a> Vector<'a> {
 }
 
 /// Runs of whole steps, then what is left. Each starts a block or lies within one.
+#[inline]
 fn runs(len: usize) -> impl Iterator<Item = Range<usize>> {
     let whole = len - len % STEP;
     let runs = (0..whole).step_by(RUN).map(move |start| start..whole.min(start + RUN));

@@ -99,6 +99,11 @@ impl BlockKernels {
         unsafe { map(input, output, convert) }
     }
 
+    pub(crate) fn codes_of(self, codec: &Codec, values: &[f32], codes: &mut [u8]) {
+        self.0.encode(codec, values, codes, Options::new());
+    }
+
+    #[inline]
     pub(crate) fn values_of(self, codec: &Codec, codes: &[u32], values: &mut [f32]) {
         // SAFETY: `self` proves that the CPU has the instructions.
         unsafe { general::values_of(codec, codes, values) }
