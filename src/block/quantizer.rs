@@ -10,7 +10,7 @@ use super::rows::{self, Noise};
 #[cfg(feature = "rayon")]
 use super::threads::{self, Cut};
 use super::{BlockError, BlockFormat, Blocks, Buffer, Layout};
-use crate::slice::Float;
+use crate::slice::{Float, max_magnitude};
 
 /// The tensor scale that [`Quantizer`] would choose for `values`, or 1 if the format has none.
 ///
@@ -25,8 +25,11 @@ pub fn tensor_scale<F: Float>(format: BlockFormat, values: &[F]) -> f32 {
     if crate::slice::threads::repay(values.len()) {
         return threads::tensor_scale(format, values);
     }
-    let magnitudes = values.iter().map(|&value| value.to_single().to_bits() & !SIGN);
-    let amax = magnitudes.map(|bits| if bits < INFINITY { bits } else { 0 }).fold(0, u32::max);
+    let mut amax = max_magnitude(values).to_single().to_bits();
+    if amax >= INFINITY {
+        let magnitudes = values.iter().map(|&value| value.to_single().to_bits() & !SIGN);
+        amax = magnitudes.filter(|&bits| bits < INFINITY).fold(0, u32::max);
+    }
     Coder::new(format, 1.0).choose_tensor_scale(amax)
 }
 
