@@ -21,7 +21,8 @@ const COLUMNS: usize = 4096;
 /// Rows this short show what it costs to start one.
 const SHORT_COLUMNS: usize = 256;
 /// The reference is slow, so a large matrix repeats a small one: for 6.4 Mi and 64 Mi values.
-const REPEATS: [usize; 2] = [410, 4096];
+const MEDIUM: usize = 410;
+const LARGE: usize = 4096;
 const DIRECTIONS: [&str; 2] = ["Quantise", "Dequantise"];
 const IN_GGML: [(&str, BlockFormat); 2] =
     [("mxfp4", BlockFormat::MXFP4), ("nvfp4", BlockFormat::NVFP4)];
@@ -83,33 +84,37 @@ fn in_cache(
 
 fn from_memory(peers: &Peers, small: &[f32], report: &mut Report) -> Result<()> {
     let formats = [("mxfp4", BlockFormat::MXFP4), ("mxfp8_e4m3", BlockFormat::MXFP8_E4M3)];
-    let (mut speeds, mut allocations) = (Vec::new(), 0);
-    for repeats in REPEATS {
-        let mut values = small.repeat(repeats);
-        let cases = formats.map(|(name, format)| Case::new(name, format, COLUMNS, small, repeats));
-        let (cases, bytes) = (cases.into_iter().collect::<Result<Vec<_>>>()?, top_bytes(&values));
-        let [quantizing, dequantizing] = races(peers, &cases, &values, &bytes)?;
-        speeds.push([quantizing.run(9)?, dequantizing.run(9)?]);
-        for case in &cases {
-            allocations += case.allocations(&mut values);
-        }
-    }
-    for (index, direction) in DIRECTIONS.into_iter().enumerate() {
-        let (medium, large) = (&speeds[0][index], &speeds[1][index]);
+    let cases = |repeats| -> Result<Vec<_>> {
+        formats
+            .iter()
+            .map(|&(name, format)| Case::new(name, format, COLUMNS, small, repeats))
+            .collect()
+    };
+    let (medium_cases, large_cases) = (cases(MEDIUM)?, cases(LARGE)?);
+    let mut values = small.repeat(LARGE);
+    let (bytes, len) = (top_bytes(&values), MEDIUM * SMALL);
+    let medium = races(peers, &medium_cases, &values[..len], &bytes[..len])?;
+    let large = races(peers, &large_cases, &values, &bytes)?;
+    for (direction, (mut race, medium)) in DIRECTIONS.into_iter().zip(large.into_iter().zip(medium))
+    {
+        race.join("medium ", medium);
+        let speeds = race.run(15)?;
         report.section(&format!("{direction}, 64 Mi values"), SPEED);
-        report.figure("copy", large["copy"]);
+        report.figure("copy", speeds["copy"]);
         for (name, _) in formats {
-            report.ratio(name, large[name], ("copy", large["copy"]), AtLeast(0.7));
+            report.ratio(name, speeds[name], ("copy", speeds["copy"]), AtLeast(0.7));
         }
         // The smaller matrix partly fits the cache, and the copy shows what that is worth.
-        let growth =
-            |name: &str| medium[name] / large[name] * REPEATS[1] as f64 / REPEATS[0] as f64;
+        let growth = |name: &str| {
+            speeds[&format!("medium {name}")] / speeds[name] * LARGE as f64 / MEDIUM as f64
+        };
         report.section(&format!("{direction}, from 6.4 Mi to 64 Mi values"), "times as long");
         report.figure("copy", growth("copy"));
         for (name, _) in formats {
             report.ratio(name, growth(name), ("copy", growth("copy")), Under(1.25));
         }
     }
+    let allocations: u64 = large_cases.iter().map(|case| case.allocations(&mut values)).sum();
     report.section("Memory beyond the buffers", "allocations");
     report.absolute("quantise, dequantise and multiply", allocations as f64, Under(1.0));
     Ok(())

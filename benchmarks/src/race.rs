@@ -103,6 +103,12 @@ impl<'a> Race<'a> {
         self.entrants.push((name.into(), Box::new(conversion)));
     }
 
+    /// Takes in `other`'s entrants, with `prefix` before their names.
+    pub fn join(&mut self, prefix: &str, other: Self) {
+        let rename = |(name, entrant)| (format!("{prefix}{name}"), entrant);
+        self.entrants.extend(other.entrants.into_iter().map(rename));
+    }
+
     /// Each entrant's speed, in billions of values a second.
     pub fn run(mut self, rounds: usize) -> Result<HashMap<String, f64>> {
         let mut speeds = vec![Vec::new(); self.entrants.len()];
