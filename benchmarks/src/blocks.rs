@@ -6,7 +6,8 @@ use std::path::Path;
 
 use anyhow::Result;
 use minifloat_tables::block::reference;
-use picofloat::block::{self, BlockFormat, Blocks, Layout, Quantizer};
+use picofloat::block::{self, BlockFormat, Blocks, Element, Layout, Quantizer};
+use picofloat::{Format, Policy, Specials};
 use picofloat_testkit::ReferenceBlocks;
 
 use crate::chart;
@@ -43,6 +44,16 @@ fn in_cache(
 ) -> Result<()> {
     let mut cases = Vec::new();
     for &(name, format) in BlockFormat::PRESETS {
+        cases.push(Case::new(name, format, COLUMNS, values, 1)?);
+    }
+    // Each of these has no step of its own in one direction.
+    for (name, element) in [
+        ("MX of e:4, m:3, p3109", Format::builder(4, 3).specials(Specials::P3109).build()?),
+        ("MX of e:3, m:4, fn_nan", Format::builder(3, 4).specials(Specials::FnNan).build()?),
+    ] {
+        let (element, mx) =
+            (Element::Float(element, Policy::default_for(element)), BlockFormat::MXFP4);
+        let format = BlockFormat::new(element, mx.scale(), mx.span())?;
         cases.push(Case::new(name, format, COLUMNS, values, 1)?);
     }
     cases.push(Case::new("mxfp4, short rows", BlockFormat::MXFP4, SHORT_COLUMNS, values, 1)?);

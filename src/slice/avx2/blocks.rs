@@ -10,7 +10,7 @@ use minifloat_tables::binary32::SIGN;
 use super::codes::{BYTES, FP4, FP6, Reader, write_bytes};
 use super::floats::{Sink, Source};
 use super::nibbles::{Bf16s, Decoder};
-use super::{BLOCK, Kernels, RUN, general, load, nearest, splat, splat32, store};
+use super::{BLOCK, Kernels, general, load, nearest, splat, splat32, store};
 use crate::Codec;
 use crate::slice::{self, Float, Options};
 
@@ -19,7 +19,7 @@ pub(crate) const STEP: usize = BLOCK;
 /// The fewest values that can share a scale.
 pub(crate) const GROUP: usize = STEP / 2;
 /// The most groups in a run.
-pub(crate) const GROUPS: usize = 2 * RUN;
+pub(crate) const GROUPS: usize = 256;
 
 /// The steps that pass through the stack at a time, for an element that has no step of its own.
 const STAGE: usize = 32;
