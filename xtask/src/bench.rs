@@ -28,13 +28,14 @@ pub fn run(sh: &Shell, Args { arguments }: Args) -> Result<()> {
     let peers = target.join(format!("release/{DLL_PREFIX}peers{DLL_SUFFIX}"));
     let scratch = cache.join("bench-scratch");
     let needs_pytorch = arguments.iter().any(|argument| argument == "conversions");
+    let needs_ggml = arguments.iter().any(|argument| argument == "blocks");
     let mut run = cmd!(sh, "cargo run --release --package picofloat-benchmarks -- {arguments...}");
     if needs_pytorch {
         let library =
             conformance::pytorch(sh)?.join(format!("lib/{DLL_PREFIX}torch_cpu{DLL_SUFFIX}"));
         run = run.arg("--pytorch").arg(library).env("OMP_NUM_THREADS", "1");
     }
-    if arguments.iter().any(|argument| argument == "blocks") {
+    if needs_ggml {
         run = run.arg("--ggml").arg(blocks::ggml(sh)?);
     }
     Ok(run.arg("--peers").arg(peers).arg("--scratch").arg(scratch).run()?)
