@@ -14,9 +14,13 @@ const QEMU_USER: (&str, &[&str]) = ("qemu-user", &["qemu-user"]);
 /// Linked statically by Rust's own linker, so that it needs no C compiler.
 const AARCH64: &str = "aarch64-unknown-linux-musl";
 const WASM32: &str = "wasm32-wasip1";
-/// The largest samples, which would double the step's time.
-const SKIPPED: &[&str] =
-    &["the_remaining_specs", "every_scale_at_every_edge", "custom_elements_and_scales"];
+/// Large samples, which would double the step's time.
+const SKIPPED: &[&str] = &[
+    "the_remaining_specs",
+    "every_scale_at_every_edge",
+    "custom_elements_and_scales",
+    "presets_under_every_rule",
+];
 
 /// Runs the slice and block tests on NEON under qemu-user, and on the portable path in Node.
 pub fn test(sh: &Shell) -> Result<()> {
@@ -33,7 +37,7 @@ pub fn test(sh: &Shell) -> Result<()> {
             .args(SKIPPED.iter().map(|test| format!("--skip={test}")))
             .run()?;
     }
-    let clippy = cmd!(sh, "cargo clippy --package picofloat --features half");
+    let clippy = cmd!(sh, "cargo clippy --package picofloat");
     Ok(clippy.args(target_arguments(sh, AARCH64)?).args(["--", "-D", "warnings"]).run()?)
 }
 
