@@ -117,7 +117,7 @@ fn matrices_are_cut_between_blocks() {
         // The tensor scale must come from the last piece.
         values[rows * columns - 1] = 99.0;
         let quantizer = Quantizer::new(Layout::new(format, rows, columns).unwrap());
-        let blocks = quantizer.stochastic(SEED, FIRST).quantize_to_vec(&values).unwrap();
+        let blocks = quantizer.with_stochastic(SEED, FIRST).quantize_to_vec(&values).unwrap();
         let scale = block::reference::tensor_scale(format, &values);
         let expected =
             ReferenceBlocks::new(format, columns, &values, scale, &|at| Some(random(at)));

@@ -51,7 +51,7 @@ impl Quantizer {
     /// Rounds elements stochastically, each by [`random_bits`](crate::random_bits) of `seed` and
     /// its row-major index. That starts at `first_index`: 0, unless this is a later piece of a
     /// tensor. Scales are as without it.
-    pub const fn stochastic(self, seed: u64, first_index: u64) -> Self {
+    pub const fn with_stochastic(self, seed: u64, first_index: u64) -> Self {
         Self { noise: Some(Noise { seed, index: first_index }), ..self }
     }
 

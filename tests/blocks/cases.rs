@@ -108,7 +108,7 @@ fn infinity_takes_the_largest_element() {
 fn stochastic_elements_are_right_on_average() {
     let mut values = [0.6_f32; 32].repeat(1000);
     values.iter_mut().step_by(32).for_each(|largest| *largest = 6.0);
-    let quantizer = Quantizer::new(layout(MXFP4, 1000, 32)).stochastic(1, 0);
+    let quantizer = Quantizer::new(layout(MXFP4, 1000, 32)).with_stochastic(1, 0);
     let decoded = dequantize(&quantizer.quantize_to_vec(&values).unwrap());
     // One in five goes up to 1, with a standard deviation of 70.
     let count = |value| decoded.iter().filter(|&&found| found == value).count();

@@ -30,7 +30,7 @@ fn check<F: Float>(format: BlockFormat, values: &[f32], narrow: fn(f32) -> F, wi
         if format.has_tensor_scale() {
             quantizer = quantizer.with_tensor_scale(tensor_scale);
         }
-        let quantizer = seed.map_or(quantizer, |seed| quantizer.stochastic(seed, 0));
+        let quantizer = seed.map_or(quantizer, |seed| quantizer.with_stochastic(seed, 0));
         let blocks = quantizer.quantize_to_vec(&input).unwrap();
         let random = |index: usize| seed.map(|seed| random_bits(seed, index as u64));
         let expected =

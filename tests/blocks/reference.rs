@@ -32,7 +32,7 @@ impl Case<'_> {
             quantizer = quantizer.with_tensor_scale(tensor_scale);
         }
         if let Some((seed, first)) = self.stochastic {
-            quantizer = quantizer.stochastic(seed, first);
+            quantizer = quantizer.with_stochastic(seed, first);
         }
         let (mut scales, mut elements) =
             (vec![0xA5; layout.scale_bytes()], vec![0xFF; layout.element_bytes()]);
@@ -191,14 +191,14 @@ fn products_of_small_integers_are_exact() {
 #[test]
 fn pieces_give_the_bytes_of_the_whole() {
     let (format, values) = (BlockFormat::NVFP4, edge_values(&mut Rng::with_seed(10), 6 * 48, 16));
-    let whole = Quantizer::new(layout(format, 6, 48)).stochastic(3, 0);
+    let whole = Quantizer::new(layout(format, 6, 48)).with_stochastic(3, 0);
     let whole = whole.quantize_to_vec(&values).unwrap();
 
     let pieces = || values.chunks(2 * 48);
     let tensor_scale = pieces().map(|piece| block::tensor_scale(format, piece)).fold(0.0, f32::max);
     let quantizer = Quantizer::new(layout(format, 2, 48)).with_tensor_scale(tensor_scale);
     let parts = pieces().zip((0..).step_by(2 * 48)).map(|(piece, first)| {
-        quantizer.stochastic(3, first).quantize_to_vec(piece).unwrap().into_parts()
+        quantizer.with_stochastic(3, first).quantize_to_vec(piece).unwrap().into_parts()
     });
     let (scales, elements): (Vec<_>, Vec<_>) = parts.unzip();
     assert_eq!((scales.concat(), elements.concat()), whole.into_parts());

@@ -30,7 +30,7 @@ fn slices() {
         codes[2].to_bits().into()
     });
     check("slice::decode", e4m3_values(), &|[code]| {
-        let mut values = [0.0; 3];
+        let mut values = [0.0_f32; 3];
         unwrap!(slice::decode(&[E4M3::from_bits(code as u8); 3], &mut values));
         values[2].to_bits()
     });
