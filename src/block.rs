@@ -1,8 +1,8 @@
 //! Block formats: MX, NVFP4, FP8 with `f32` scales, and your own.
 //!
 //! A [`Layout`] is a [`BlockFormat`] with a shape. A [`Quantizer`] fills two byte buffers, one of
-//! scales and one of elements, and [`Blocks`] reads them, whoever wrote them. Nothing allocates or
-//! panics, and a call that fails writes nothing.
+//! scales and one of elements, and [`Blocks`] reads them, whoever wrote them. Nothing panics, and
+//! a call that fails writes nothing. Only `quantize_to_vec` and the `rayon` feature allocate.
 //!
 //! ```
 //! use picofloat::block::{BlockFormat, Layout, Quantizer};

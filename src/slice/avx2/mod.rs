@@ -11,6 +11,8 @@
 mod any_rounding;
 pub(crate) mod blocks;
 mod codes;
+#[path = "../common.rs"]
+mod common;
 mod floats;
 mod general;
 mod nearest;
@@ -19,11 +21,11 @@ mod stochastic;
 
 use core::arch::x86_64::*;
 use core::ops::Range;
-use core::slice;
 
 use minifloat_tables::stream::{Position, bits_of};
 
 use self::codes::{BYTES, FP4, FP6, HALVES, width};
+use self::common::{Plain, as_bytes, as_bytes_mut, load, store};
 use self::floats::{Sink, Source};
 use super::{Float, Options};
 use crate::{Bits, Codec};
@@ -276,42 +278,11 @@ fn skew<F>(values: &[F]) -> usize {
     values.as_ptr().addr().wrapping_neg() % size_of::<__m256>() / size_of::<F>()
 }
 
-/// Integers, floats and vectors of them, and arrays of those: no padding, and no invalid bits.
-trait Plain: Copy {}
-impl<F: Float> Plain for F {}
-impl Plain for u8 {}
 impl Plain for u32 {}
 impl Plain for i64 {}
 impl Plain for __m128i {}
 impl Plain for __m256 {}
 impl Plain for __m256i {}
-impl<T: Plain, const N: usize> Plain for [T; N] {}
-
-fn as_bytes<B: Bits>(codes: &[B]) -> &[u8] {
-    // SAFETY: `B` is an integer, so its bytes are all initialised.
-    unsafe { slice::from_raw_parts(codes.as_ptr().cast(), size_of_val(codes)) }
-}
-
-fn as_bytes_mut<B: Bits>(codes: &mut [B]) -> &mut [u8] {
-    // SAFETY: `B` is an integer, so its bytes are all initialised, and any bytes are valid.
-    unsafe { slice::from_raw_parts_mut(codes.as_mut_ptr().cast(), size_of_val(codes)) }
-}
-
-/// Reads vectors from the start of `memory`. The compiler removes the check of its size.
-#[inline]
-fn load<V: Plain, M: Plain>(memory: &[M]) -> V {
-    assert!(size_of::<V>() <= size_of_val(memory));
-    // SAFETY: both types are plain data, and the memory is large enough.
-    unsafe { memory.as_ptr().cast::<V>().read_unaligned() }
-}
-
-/// Writes vectors to the start of `memory`. The compiler removes the check of its size.
-#[inline]
-fn store<V: Plain, M: Plain>(vectors: V, memory: &mut [M]) {
-    assert!(size_of::<V>() <= size_of_val(memory));
-    // SAFETY: both types are plain data, and the memory is large enough.
-    unsafe { memory.as_mut_ptr().cast::<V>().write_unaligned(vectors) }
-}
 
 /// Puts 16-bit lanes that were packed from two vectors in order.
 #[inline]

@@ -7,12 +7,13 @@
 
 use core::arch::x86_64::*;
 
-use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS};
+use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS};
 
 use super::codes::{BYTES, width, write_bytes};
+use super::common::fused_rounding_scale;
 use super::{BLOCK, Source, splat, unrolled};
+use crate::Codec;
 use crate::slice::Float;
-use crate::{Codec, Rounding};
 
 /// The mantissa bits in the high half of an `f32`.
 const HIGH_MANTISSA_BITS: u32 = MANTISSA_BITS - 16;
@@ -42,13 +43,8 @@ impl<const N: usize, const MIRRORED: bool> Encoder<N, MIRRORED> {
     pub(super) fn new(codec: &Codec) -> Option<Self> {
         let (format, outcomes) = (codec.format(), &codec.outcomes);
         let m = format.mantissa_bits();
-        let suits = codec.policy().rounding() == Rounding::NearestEven
-            && outcomes.negative.increment == outcomes.positive.increment
-            && format.bits() <= 8
-            && format.has_zero()
-            && (format.has_negative_zero() && format.bits() == width(N)) == MIRRORED
-            // With no mantissa bit, an even significand is not an even code.
-            && m >= 1
+        let scale = fused_rounding_scale(codec)?;
+        let suits = (format.has_negative_zero() && format.bits() == width(N)) == MIRRORED
             // A significand, at most 2 << m, must not carry out of the floor's low half.
             && codec.min_field > 2;
         if !suits {
@@ -56,7 +52,6 @@ impl<const N: usize, const MIRRORED: bool> Encoder<N, MIRRORED> {
         }
         let rebias = (codec.min_field << m).wrapping_neg() & 0xFFFF;
         let shift = HIGH_MANTISSA_BITS - m;
-        let scale = f32::from_bits((BIAS as u32 + m - MANTISSA_BITS) << MANTISSA_BITS);
         let (keeps, gains) = match outcomes.negative.last {
             0 => (0, outcomes.negative.overflow),
             _ => (u32::MAX, outcomes.negative.sign),

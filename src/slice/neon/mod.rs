@@ -7,16 +7,18 @@
 #![expect(unsafe_code, reason = "vector loads and stores, and calls of NEON functions")]
 
 mod codes;
+#[path = "../common.rs"]
+mod common;
 mod floats;
 mod general;
 mod lookup;
 mod nearest;
 
 use core::arch::aarch64::*;
-use core::slice;
 
 use minifloat_tables::stream::{Position, bits_of};
 
+use self::common::{Plain, as_bytes, as_bytes_mut, load, store};
 use super::{Float, Options};
 use crate::{Bits, Codec};
 
@@ -137,43 +139,12 @@ fn offset(index: usize, width: u32) -> usize {
     Position::<u8>::of(index, width).bytes()
 }
 
-fn as_bytes<B: Bits>(codes: &[B]) -> &[u8] {
-    // SAFETY: `B` is an integer, so its bytes are all initialised.
-    unsafe { slice::from_raw_parts(codes.as_ptr().cast(), size_of_val(codes)) }
-}
-
-fn as_bytes_mut<B: Bits>(codes: &mut [B]) -> &mut [u8] {
-    // SAFETY: `B` is an integer, so its bytes are all initialised, and any bytes are valid.
-    unsafe { slice::from_raw_parts_mut(codes.as_mut_ptr().cast(), size_of_val(codes)) }
-}
-
-/// Bytes, floats and vectors of them, and arrays of those: no padding, and no invalid bits.
-trait Plain: Copy {}
-impl<F: Float> Plain for F {}
-impl Plain for u8 {}
 impl Plain for uint8x8_t {}
 impl Plain for uint8x16_t {}
 impl Plain for uint8x16x4_t {}
 impl Plain for uint16x4_t {}
 impl Plain for float32x4_t {}
 impl Plain for float64x2_t {}
-impl<T: Plain, const N: usize> Plain for [T; N] {}
-
-/// The start of `memory`, as vectors. The compiler removes the check of its size.
-#[inline]
-fn load<V: Plain, M: Plain>(memory: &[M]) -> V {
-    assert!(size_of::<V>() <= size_of_val(memory));
-    // SAFETY: both types are plain data, and the memory is large enough.
-    unsafe { memory.as_ptr().cast::<V>().read_unaligned() }
-}
-
-/// The reverse of [`load`].
-#[inline]
-fn store<V: Plain, M: Plain>(vectors: V, memory: &mut [M]) {
-    assert!(size_of::<V>() <= size_of_val(memory));
-    // SAFETY: both types are plain data, and the memory is large enough.
-    unsafe { memory.as_mut_ptr().cast::<V>().write_unaligned(vectors) }
-}
 
 /// The low byte of `value`, in every lane.
 #[inline]

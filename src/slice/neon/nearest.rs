@@ -6,12 +6,13 @@
 
 use core::arch::aarch64::*;
 
-use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS};
+use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS};
 use minifloat_tables::outcomes::Side;
 
+use super::common::fused_rounding_scale;
 use super::{STEP, floats, splat, store};
+use crate::Codec;
 use crate::slice::Float;
-use crate::{Codec, Rounding};
 
 pub(super) struct Encoder {
     /// The least `p`.
@@ -32,16 +33,9 @@ impl Encoder {
     pub(super) fn new(codec: &Codec) -> Option<Self> {
         let (format, outcomes) = (codec.format(), &codec.outcomes);
         let m = format.mantissa_bits();
-        let suits = codec.policy().rounding() == Rounding::NearestEven
-            && outcomes.negative.increment == outcomes.positive.increment
-            && format.bits() <= 8
-            && format.has_zero()
-            // With no mantissa bit, an even significand is not an even code.
-            && m >= 1
-            && codec.lift == 0;
-        suits.then(|| Self {
+        fused_rounding_scale(codec).map(|scale| Self {
             floor: vdupq_n_u32(codec.min_field << MANTISSA_BITS),
-            scale: vdupq_n_f32(f32::from_bits((BIAS as u32 + m - MANTISSA_BITS) << MANTISSA_BITS)),
+            scale: vdupq_n_f32(scale),
             shift: vdupq_n_s16((m + 16) as i16 - MANTISSA_BITS as i16),
             rebias: vdupq_n_u16((codec.min_field << m) as u16),
             positive: outcomes.positive,

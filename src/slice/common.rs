@@ -1,0 +1,55 @@
+//! What the kernels of every instruction set share. Each includes this file as a module.
+
+use core::slice;
+
+use minifloat_tables::binary32::{BIAS, MANTISSA_BITS};
+
+use crate::slice::Float;
+use crate::{Bits, Codec, Rounding};
+
+/// Integers, floats and vectors of them, and arrays of those: no padding, and no invalid bits.
+pub(super) trait Plain: Copy {}
+impl<F: Float> Plain for F {}
+impl Plain for u8 {}
+impl<T: Plain, const N: usize> Plain for [T; N] {}
+
+pub(super) fn as_bytes<B: Bits>(codes: &[B]) -> &[u8] {
+    // SAFETY: `B` is an integer, so its bytes are all initialised.
+    unsafe { slice::from_raw_parts(codes.as_ptr().cast(), size_of_val(codes)) }
+}
+
+pub(super) fn as_bytes_mut<B: Bits>(codes: &mut [B]) -> &mut [u8] {
+    // SAFETY: `B` is an integer, so its bytes are all initialised, and any bytes are valid.
+    unsafe { slice::from_raw_parts_mut(codes.as_mut_ptr().cast(), size_of_val(codes)) }
+}
+
+/// Reads vectors from the start of `memory`. The compiler removes the check of its size.
+#[inline]
+pub(super) fn load<V: Plain, M: Plain>(memory: &[M]) -> V {
+    assert!(size_of::<V>() <= size_of_val(memory));
+    // SAFETY: both types are plain data, and the memory is large enough.
+    unsafe { memory.as_ptr().cast::<V>().read_unaligned() }
+}
+
+/// Writes vectors to the start of `memory`. The compiler removes the check of its size.
+#[inline]
+pub(super) fn store<V: Plain, M: Plain>(vectors: V, memory: &mut [M]) {
+    assert!(size_of::<V>() <= size_of_val(memory));
+    // SAFETY: both types are plain data, and the memory is large enough.
+    unsafe { memory.as_mut_ptr().cast::<V>().write_unaligned(vectors) }
+}
+
+/// 2^(m - 23), if a fused multiply-add by it rounds as the codec does.
+#[inline]
+pub(super) fn fused_rounding_scale(codec: &Codec) -> Option<f32> {
+    let (format, outcomes) = (codec.format(), &codec.outcomes);
+    let m = format.mantissa_bits();
+    let suits = codec.policy().rounding() == Rounding::NearestEven
+        && outcomes.negative.increment == outcomes.positive.increment
+        && format.bits() <= 8
+        && format.has_zero()
+        && codec.lift == 0
+        // With no mantissa bit, an even significand is not an even code.
+        && m >= 1;
+    suits.then(|| f32::from_bits((BIAS as u32 + m - MANTISSA_BITS) << MANTISSA_BITS))
+}
