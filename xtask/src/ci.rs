@@ -1,5 +1,7 @@
 //! The checks that CI runs beside `cargo test`.
 
+use std::panic::resume_unwind;
+use std::thread;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -38,12 +40,22 @@ pub struct Args {
 }
 
 pub fn run(sh: &Shell, Args { steps }: Args) -> Result<()> {
-    for (name, step) in STEPS {
-        if steps.is_empty() || steps.iter().any(|chosen| chosen == name) {
-            let start = Instant::now();
-            step(sh).with_context(|| format!("step `{name}` failed"))?;
-            eprintln!("== {name}: passed in {:.0} s", start.elapsed().as_secs_f64());
-        }
+    let chosen =
+        STEPS.iter().filter(|(name, _)| steps.is_empty() || steps.iter().any(|step| step == name));
+    // The firmware's steps have a build folder of their own and mostly use one core.
+    let (firmware, others): (Vec<_>, Vec<_>) =
+        chosen.partition(|(name, _)| name.starts_with("firmware"));
+    let firmware_sh = sh.clone();
+    let firmware = thread::spawn(move || run_in_turn(&firmware_sh, &firmware));
+    let others = run_in_turn(sh, &others);
+    others.and(firmware.join().unwrap_or_else(|panic| resume_unwind(panic)))
+}
+
+fn run_in_turn(sh: &Shell, steps: &[&(&str, Step)]) -> Result<()> {
+    for (name, step) in steps {
+        let start = Instant::now();
+        step(sh).with_context(|| format!("step `{name}` failed"))?;
+        eprintln!("== {name}: passed in {:.0} s", start.elapsed().as_secs_f64());
     }
     Ok(())
 }

@@ -43,6 +43,8 @@ pub fn debian(sh: &Shell, packages: &[&str]) -> Result<()> {
         eprintln!("This is not Debian: install your system's equal of {}.", packages.join(", "));
         return Ok(());
     }
+    // apt refuses to run twice at once, and steps run side by side.
+    let _lock = lock("apt")?;
     let is_installed = |package: &str| {
         let query = cmd!(sh, "dpkg-query --show --showformat='${db:Status-Status}' {package}");
         query.ignore_stderr().read().is_ok_and(|status| status.starts_with("installed"))
@@ -65,11 +67,8 @@ pub fn install_once(
     recipe: &str,
     install: impl FnOnce(&Path) -> Result<()>,
 ) -> Result<PathBuf> {
-    let cache = cache_dir()?;
-    let lock = File::create(cache.join(format!("{name}.lock")))?;
-    lock.lock()?;
-
-    let dir = cache.join(name);
+    let _lock = lock(name)?;
+    let dir = cache_dir()?.join(name);
     let record = dir.join(".recipe");
     if !sh.read_file(&record).is_ok_and(|recorded| recorded == recipe) {
         sh.remove_path(&dir)?;
@@ -77,4 +76,11 @@ pub fn install_once(
         sh.write_file(record, recipe)?;
     }
     Ok(dir)
+}
+
+/// Waits for a lock that lasts as long as the file is open.
+fn lock(name: &str) -> Result<File> {
+    let file = File::create(cache_dir()?.join(format!("{name}.lock")))?;
+    file.lock()?;
+    Ok(file)
 }
