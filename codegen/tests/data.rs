@@ -1,4 +1,4 @@
-//! What `Lookup` and `Array` refuse. gpu-tests runs their source.
+//! What `Lookup` and `Array` refuse. dev/backend-tests runs their source.
 
 use picofloat_codegen::{Array, DataError, Lookup, Spec, Target};
 

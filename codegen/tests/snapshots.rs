@@ -1,4 +1,4 @@
-//! The generated text, so that a change to it shows in review. `gpu-tests` executes it.
+//! The generated text, so that a change to it shows in review. `dev/backend-tests` executes it.
 
 use picofloat_codegen::{BlockGenerator, Generator, Part, Target};
 

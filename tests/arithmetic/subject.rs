@@ -1,5 +1,5 @@
 //! A type's operations as plain pointers, so that each check is compiled once, and operands for them.
-//! The MPFR check in `oracles/arithmetic` shares this file.
+//! The MPFR check in `dev/oracles/arithmetic` shares this file.
 
 use fastrand::Rng;
 use minifloat_tables::reference;

@@ -1,4 +1,4 @@
-//! The command, as a user runs it. `oracles/files` holds its files to other programs.
+//! The command, as a user runs it. `dev/oracles/files` holds its files to other programs.
 
 mod checkpoints;
 mod csv;

@@ -9,7 +9,7 @@ use defmt::unwrap;
 use firmware_tests::golden::check;
 use firmware_tests::{cases, entry, pass, probes};
 
-/// As in xtask/src/firmware/arithmetic.rs.
+/// As in dev/xtask/src/firmware/arithmetic.rs.
 const DOT_LENGTH: usize = 64;
 
 /// A case is a first operand, and a digest of its results with each of the other operands.

@@ -10,7 +10,7 @@ use firmware_tests::golden::check;
 use firmware_tests::{cases, entry, pass};
 use picofloat::block::{BlockFormat, Layout, Quantizer};
 
-// As in xtask/src/firmware/cases.rs.
+// As in dev/xtask/src/firmware/cases.rs.
 const ROWS: usize = 8;
 const COLUMNS: usize = 75;
 const LAYOUT: Layout = Layout::fixed::<ROWS, COLUMNS>(BlockFormat::MXFP4);

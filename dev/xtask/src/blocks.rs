@@ -1,0 +1,66 @@
+//! Installs torchao and ggml, and has `dev/oracles/blocks` hold the block formats to them and gfloat.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use xshell::{Cmd, Shell, cmd};
+
+use crate::{conformance, oracles, tools};
+
+const TORCHAO: &str = "torchao==0.18.0";
+
+/// The folder that holds ggml's shared libraries, such as `libggml-base.so`.
+pub fn ggml(sh: &Shell) -> Result<PathBuf> {
+    Ok(tools::conda(sh, "ggml", &["llama.cpp=9222=cpu*", "numpy"])?.join("lib"))
+}
+
+/// Every oracle, on edge blocks and, unless `edges_only`, on a real model's weights.
+pub fn conformance(sh: &Shell, edges_only: bool) -> Result<()> {
+    let folder = sh.create_temp_dir()?;
+    let weights = (!edges_only).then(|| save_weights(sh, folder.path())).transpose()?;
+    let weights = weights.as_deref();
+    task(sh, &oracles::python(sh)?, "gfloat", weights)?.run()?;
+
+    // Only conda-forge's Python loads the C++ library that its ggml needs.
+    let libraries = ggml(sh)?;
+    let check = task(sh, &libraries.with_file_name("bin/python"), "ggml", weights)?;
+    check.arg("--library").arg(libraries.join("libggml-base.so")).run()?;
+
+    let (python, installer) = (conformance::pytorch(sh)?.join("bin/python"), oracles::python(sh)?);
+    let torchao = tools::install_once(sh, "torchao", TORCHAO, |dir| {
+        let options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--target"];
+        Ok(cmd!(sh, "{installer} -m pip install {options...} {dir} {TORCHAO}").run()?)
+    })?;
+    // The wheel's compiled extensions are for CUDA.
+    let check =
+        task(sh, &python, "torchao", weights)?.env("TORCHAO_FORCE_SKIP_LOADING_SO_FILES", "1");
+    Ok(check
+        .env("PYTHONPATH", std::env::join_paths([Path::new("dev/oracles"), &torchao])?)
+        .run()?)
+}
+
+/// gfloat on edge blocks.
+pub fn check_for_ci(sh: &Shell) -> Result<()> {
+    Ok(task(sh, &oracles::python(sh)?, "gfloat", None)?.run()?)
+}
+
+/// Prints the error of each preset and rule on a real model's weights.
+pub fn errors(sh: &Shell) -> Result<()> {
+    let folder = sh.create_temp_dir()?;
+    let weights = save_weights(sh, folder.path())?;
+    Ok(task(sh, &oracles::python(sh)?, "errors", Some(&weights))?.run()?)
+}
+
+fn save_weights(sh: &Shell, folder: &Path) -> Result<PathBuf> {
+    let (python, file) = (oracles::python(sh)?, folder.join("weights.npz"));
+    cmd!(sh, "{python} -m blocks.weights {file}").env("PYTHONPATH", "dev/oracles").run()?;
+    Ok(file)
+}
+
+fn task<'a>(sh: &'a Shell, python: &Path, name: &str, weights: Option<&Path>) -> Result<Cmd<'a>> {
+    cmd!(sh, "cargo build --quiet -p picofloat-block-driver").run()?;
+    // Cargo puts it beside this program, wherever the target folder is.
+    let driver = std::env::current_exe()?.with_file_name("picofloat-block-driver");
+    let weights = weights.iter().flat_map(|file| [Path::new("--weights"), file]);
+    Ok(cmd!(sh, "{python} -m blocks {driver} {name} {weights...}").env("PYTHONPATH", "dev/oracles"))
+}
