@@ -43,7 +43,7 @@
 /// | `like:` | A [`Vendor`](crate::Vendor)'s encoding. Options beside it override it. |
 /// | `encoder:` | `compact` (default) or, up to 8 bits, `table`. |
 /// | `decoder:` | `table` (default up to 8 bits) or `compact`. |
-/// | `section:` | `".x"` places each table in the link section `.x.<type>.<table>`. |
+/// | `section:` | `".x"` places each table in the link section `.x.<type>.<table>`. Names that toolchains reserve, such as `.init_array` and `.bss`, are refused. |
 ///
 /// # Reserved traits and names
 ///
@@ -185,7 +185,10 @@ macro_rules! __implement {
             }
         }
 
-        // SAFETY: `minifloat!` has just declared the type as transparent over this integer.
+        // An attribute can remove or replace the declared struct, and leave its name to another type.
+        const _: () = $crate::__private::assert_same_layout::<$name, $bits>();
+        // SAFETY: the struct literals above show that the only field is this integer, and the
+        // assertion that the type has its size and alignment.
         unsafe impl $crate::__private::Transparent for $name {}
 
         impl $crate::Minifloat for $name {
@@ -285,6 +288,14 @@ pub mod variables {
         a b base bits bytes code codes deserializer error exponent f fraction_bits index max min
         other policy radix random rng scale serializer sign text value values
     }
+}
+
+/// Stops the build unless `T` can be cast to and from the integer that it wraps.
+pub const fn assert_same_layout<T, B>() {
+    assert!(
+        size_of::<T>() == size_of::<B>() && align_of::<T>() == align_of::<B>(),
+        "an attribute has replaced the struct that minifloat! declares with one of another layout"
+    );
 }
 
 /// Unwraps a format that the macro has already checked.

@@ -299,6 +299,25 @@ fn cfg_counts_within_cfg_attr() {
     assert_eq!(Chosen::BITS, 4);
 }
 
+#[test]
+fn cfg_counts_however_it_is_spelled() {
+    macro_rules! declare {
+        ($cfg:path) => {
+            minifloat! {
+                #[r#cfg(false)]
+                Chosen < e:2, m:2, finite >;
+                #[r#cfg_attr(true, r#cfg(false))]
+                Chosen < e:2, m:3, finite >;
+                #[cfg_attr(true, $cfg(false))]
+                Chosen < e:2, m:4, finite >;
+                Chosen < e:2, m:1, finite >;
+            }
+        };
+    }
+    declare!(cfg);
+    assert_eq!(Chosen::BITS, 4);
+}
+
 /// Section names like this one are ELF's. The firmware tests look at where the tables land.
 #[cfg(target_os = "linux")]
 #[test]

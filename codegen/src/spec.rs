@@ -5,6 +5,7 @@ mod lexer;
 mod options;
 mod parser;
 mod predefined;
+pub(crate) mod section;
 
 use std::fmt;
 use std::str::FromStr;

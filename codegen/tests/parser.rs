@@ -51,6 +51,21 @@ fn options_override_a_predefined_policy_and_a_vendor() {
 }
 
 #[test]
+fn sections_that_toolchains_act_on_are_refused() {
+    let spec = |name| format!("E4M3 < section: \"{name}\" >");
+    let reserved = ".init_array .init_array.00100 .fini_array .preinit_array .init3 .ctors .dtors \
+        .tdata .tbss .bss .sbss .dram0.bss .noinit .rtc_noinit .uninit .vector_table.exceptions \
+        .isr_vector .ARM.exidx .eh_frame .gcc_except_table .got .rela.dyn .gnu.linkonce.b \
+        .note.tables .debug_info .defmt";
+    for name in reserved.split(' ') {
+        assert_eq!(culprit(&spec(name)), format!("\"{name}\""));
+    }
+    for name in ".tables .rodata.fast .data .text .itcm .initial .relocated init".split(' ') {
+        assert!(spec(name).parse::<Spec>().is_ok(), "{name}");
+    }
+}
+
+#[test]
 fn text_that_the_rust_lexer_would_refuse_is_blamed_too() {
     assert_eq!(culprit("X < e:4, m:3, bias:\u{2212}3 >"), "\u{2212}");
     assert_eq!(culprit("X < e:4e, m:3 >"), "4e");

@@ -34,6 +34,7 @@ picofloat::minifloat! {
     Größe < e:4, m:3 >;
     LackingVendor < e:4, m:3, fnuz, like: cuda >;
     BadSection < e:4, m:3, section: "a b" >;
+    RunAtStart < e:4, m:3, section: ".init_array" >;
 }
 
 picofloat::minifloat!(< e:4, m:3 >);

@@ -3,8 +3,11 @@
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::Attribute;
+use syn::ext::IdentExt;
 
 /// The attributes that can remove the type: `cfg`, however deep within `cfg_attr`.
+///
+/// Soundness does not rest on this: the impls check the layout of whatever type has the name.
 pub fn conditions(attributes: &[Attribute]) -> TokenStream {
     let conditions =
         attributes.iter().filter_map(|attribute| condition(attribute.meta.to_token_stream()));
@@ -12,13 +15,9 @@ pub fn conditions(attributes: &[Attribute]) -> TokenStream {
 }
 
 fn condition(attribute: TokenStream) -> Option<TokenStream> {
-    match &attribute.clone().into_iter().collect::<Vec<_>>()[..] {
-        // Another macro's `$attribute:meta` arrives in an invisible group.
-        [TokenTree::Group(group)] if group.delimiter() == Delimiter::None => {
-            condition(group.stream())
-        }
-        [TokenTree::Ident(name), _] if name == "cfg" => Some(attribute),
-        [TokenTree::Ident(name), TokenTree::Group(arguments)] if name == "cfg_attr" => {
+    match &flatten(attribute.clone())[..] {
+        [TokenTree::Ident(name), _] if name.unraw() == "cfg" => Some(attribute),
+        [TokenTree::Ident(name), TokenTree::Group(arguments)] if name.unraw() == "cfg_attr" => {
             let arguments: Vec<_> = arguments.stream().into_iter().collect();
             let mut arguments = arguments
                 .split(|token| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ','))
@@ -29,4 +28,13 @@ fn condition(attribute: TokenStream) -> Option<TokenStream> {
         }
         _ => None,
     }
+}
+
+/// Opens the invisible groups in which another macro's fragments, such as `$attribute:meta`, arrive.
+pub fn flatten(tokens: TokenStream) -> Vec<TokenTree> {
+    let open = |token| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::None => flatten(group.stream()),
+        token => vec![token],
+    };
+    tokens.into_iter().flat_map(open).collect()
 }

@@ -1,9 +1,11 @@
 //! Splits the macro's input into declarations, and hands each spec to the one parser as text.
 
 use picofloat_codegen::{Spec, for_macro};
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenTree};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Ident, Token, Visibility};
+
+use crate::attributes::flatten;
 
 pub struct Input {
     pub krate: TokenTree,
@@ -53,20 +55,10 @@ struct SpannedText {
 
 impl SpannedText {
     fn push(&mut self, token: TokenTree) {
-        match token {
-            // Another macro's `$width:literal` arrives in an invisible group.
-            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
-                self.extend(group.stream());
-            }
-            _ => {
-                self.spans.push((self.text.len(), token.span()));
-                self.text += &format!("{token} ");
-            }
+        for token in flatten(token.into()) {
+            self.spans.push((self.text.len(), token.span()));
+            self.text += &format!("{token} ");
         }
-    }
-
-    fn extend(&mut self, tokens: TokenStream) {
-        tokens.into_iter().for_each(|token| self.push(token));
     }
 
     fn parse(&self) -> syn::Result<Spec> {

@@ -5,6 +5,7 @@ use crate::ir::{Function, Op, Table, Type};
 use crate::part::{Offer, Part};
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
 use crate::program::{Arithmetic, Lowering, float};
+use crate::spec::section::avr_refusal;
 use crate::unit::Unit;
 
 pub const C: Backend = Backend {
@@ -87,7 +88,9 @@ impl Dialect {
             None => format!("[{}]", table.entries.len()),
         };
         let section = self.section.as_ref().map_or(String::new(), |section| {
-            format!("__attribute__((section(\"{section}.{}\")))\n", table.name)
+            let refusal = avr_refusal(section)
+                .map_or(String::new(), |why| format!("#ifdef __AVR__\n#error {why:?}\n#endif\n"));
+            format!("{refusal}__attribute__((section(\"{section}.{}\")))\n", table.name)
         });
         format!(
             "// {doc}\n{section}static const {ty} {prefix}_{name}{size} = {{\n{lines}}};\n\n",

@@ -4,7 +4,7 @@ use minifloat_tables::{NanTo, Overflow, Rounding, Specials, Vendor};
 
 use super::error::one_of;
 use super::lexer::{Lexer, Token};
-use super::{MAX_NAME_LENGTH, Method, SpecError};
+use super::{MAX_NAME_LENGTH, Method, SpecError, section};
 
 /// An option's value, and the token to blame for it.
 #[derive(Clone, Copy)]
@@ -171,7 +171,13 @@ impl<'a> Reader<'_, 'a> {
             Some(value)
                 if (1..=MAX_NAME_LENGTH).contains(&value.len()) && value.bytes().all(is_plain) =>
             {
-                Ok(Given { value, token, key })
+                match section::conflict(value) {
+                    None => Ok(Given { value, token, key }),
+                    Some(reason) => Err(token.error(format!(
+                        "the section {token} {reason}, so it cannot hold a table; \
+                         use a name such as \".rodata.tables\""
+                    ))),
+                }
             }
             _ => Err(token.error(format!("{key} takes {}", expected()))),
         }

@@ -1,6 +1,7 @@
 //! Firmware: what the linked code holds, what it does under QEMU, and what it costs.
 
 mod arithmetic;
+mod avr;
 mod cases;
 mod cores;
 mod costs;
@@ -51,6 +52,7 @@ pub fn run(sh: &Shell, Args { part }: Args) -> Result<()> {
 /// Runs every program on every core, and compares the costs with their snapshot.
 pub fn test(sh: &Shell) -> Result<()> {
     programs::run(sh, Parser::parse_from(["run"]))?;
+    avr::check_sections(sh)?;
     costs::compare(sh)
 }
 
