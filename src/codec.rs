@@ -111,13 +111,13 @@ impl Codec {
     /// The code of the `f32` quotient `value / scale`.
     #[inline]
     pub const fn encode_scaled(&self, value: f32, scale: f32) -> u32 {
-        self.encode(shared::unscale(value, scale))
+        self.encode(shared::unscale_unflushed(value, scale))
     }
 
     /// The `f32` product of the value of `code` and `scale`.
     #[inline]
     pub const fn decode_scaled(&self, code: u32, scale: f32) -> f32 {
-        shared::scale(self.decode(code), scale)
+        shared::scale_unflushed(self.decode(code), scale)
     }
 
     /// The value of `code`. Bits above the format's width are ignored.

@@ -100,21 +100,24 @@ macro_rules! __implement_conversions {
             #[inline]
             #[must_use]
             pub const fn from_f32_scaled(value: f32, scale: f32) -> Self {
-                Self::from_f32($crate::__private::shared::unscale(value, scale))
+                Self::from_f32($crate::__private::shared::unscale_unflushed(value, scale))
             }
 
             /// Rounds the `f32` quotient `value / scale` by 32 random bits.
             #[inline]
             #[must_use]
             pub const fn from_f32_scaled_stochastic(value: f32, scale: f32, random: u32) -> Self {
-                Self::from_f32_stochastic($crate::__private::shared::unscale(value, scale), random)
+                Self::from_f32_stochastic(
+                    $crate::__private::shared::unscale_unflushed(value, scale),
+                    random,
+                )
             }
 
             /// The `f32` product of the value and `scale`.
             #[inline]
             #[must_use]
             pub const fn to_f32_scaled(self, scale: f32) -> f32 {
-                $crate::__private::shared::scale(self.to_f32(), scale)
+                $crate::__private::shared::scale_unflushed(self.to_f32(), scale)
             }
         }
 

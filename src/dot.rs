@@ -18,6 +18,7 @@ mod sum;
 use core::fmt;
 
 use self::sum::{MAX_BITS, Sum};
+use crate::float_mode::in_default_mode;
 use crate::{Format, Minifloat, slice};
 
 /// The dot product, computed in `f32` in an order that depends on the CPU.
@@ -30,14 +31,14 @@ use crate::{Format, Minifloat, slice};
 /// If the slices differ in length.
 pub fn fast(a: &[impl Minifloat], b: &[impl Minifloat]) -> Result<f32, DotError> {
     check_lengths(a, b)?;
-    Ok(slice::dot(a, b, true))
+    Ok(in_default_mode(|| slice::dot(a, b, true)))
 }
 
 /// Lets tests and benchmarks reach the AVX2 kernel on a CPU with AVX-512. Not part of the public API.
 #[doc(hidden)]
 pub fn __fast_without_avx512(a: &[impl Minifloat], b: &[impl Minifloat]) -> Result<f32, DotError> {
     check_lengths(a, b)?;
-    Ok(slice::dot(a, b, false))
+    Ok(in_default_mode(|| slice::dot(a, b, false)))
 }
 
 /// The `f32` nearest to the exact dot product, with ties to even. It uses no float arithmetic.

@@ -39,6 +39,7 @@ mod convert;
 mod declare;
 pub mod dot;
 mod error;
+mod float_mode;
 mod halves;
 mod interop;
 mod logging;

@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::float_mode::in_default_mode;
 use crate::slice::{check_lengths, map};
 use crate::traits::from_code;
 use crate::{Minifloat, SliceError};
@@ -95,7 +96,10 @@ impl<T: Narrow, V: Copy> Lut<T, V> {
 impl<T: Narrow, V: Minifloat> Lut<T, V> {
     /// Calls `function` once on each code, and rounds its `f32` or `f64` once, under `V`'s policy.
     pub fn rounded<R: Into<f64>>(mut function: impl FnMut(T) -> R) -> Self {
-        Self::from_fn(|value| V::from_f64(function(value).into()))
+        Self::from_fn(|value| {
+            let result = function(value);
+            V::from_f64(in_default_mode(move || result.into()))
+        })
     }
 }
 

@@ -3,7 +3,9 @@
 //! An inexact result has its last bit set. Every format stops at least two bits short of `f32`, so
 //! that bit is all an encoder needs to round as if it had seen the wide value.
 
-use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA, MANTISSA_BITS, QUIET_NAN};
+use minifloat_tables::binary32::{self, BIAS, INFINITY, MANTISSA, MANTISSA_BITS, QUIET_NAN};
+
+use crate::float_mode::MAY_FLUSH;
 
 const F64_MANTISSA_BITS: u32 = 52;
 const F64_BIAS: i32 = 1023;
@@ -62,11 +64,17 @@ pub const fn from_f64(value: f64) -> f32 {
     from_parts(negative, hidden_bit | mantissa, field - F64_BIAS - F64_MANTISSA_BITS as i32)
 }
 
-/// The same value as an `f64`. Unlike `as`, this promises a NaN's sign and payload.
+/// The same value as an `f64`. Unlike `as`, this keeps a NaN's sign and payload, and never flushes.
 #[inline]
 pub const fn to_f64(value: f32) -> f64 {
     let bits = value.to_bits() as u64;
     let special = (F64_SPECIAL_FIELD as u64) << F64_MANTISSA_BITS;
     let payload = (bits & MANTISSA as u64) << (F64_MANTISSA_BITS - MANTISSA_BITS);
-    if value.is_nan() { f64::from_bits(bits >> 31 << 63 | special | payload) } else { value as f64 }
+    if value.is_nan() {
+        f64::from_bits(bits >> 31 << 63 | special | payload)
+    } else if MAY_FLUSH {
+        binary32::widen(value)
+    } else {
+        value as f64
+    }
 }

@@ -2,6 +2,8 @@
 
 #![allow(missing_docs)]
 
+use crate::float_mode::MAY_FLUSH;
+
 picofloat_macros::shared_functions!();
 
 /// The 32 random bits that stochastic rounding of a slice gives the element at `index`.
@@ -15,15 +17,41 @@ pub const fn random_bits(seed: u64, index: u64) -> u32 {
 }
 
 /// `value / scale`. A NaN `value` comes through; any other NaN result is the positive quiet one.
+///
+/// This is the CPU's own division, for loops that run in its default mode.
 #[inline]
 pub const fn unscale(value: f32, scale: f32) -> f32 {
     f32::from_bits(shared_impl_divide(value.to_bits(), scale.to_bits()))
 }
 
-/// `value * scale`, with NaNs as in [`unscale`].
+/// `value * scale`, with the NaNs and the mode of [`unscale`].
 #[inline]
 pub const fn scale(value: f32, scale: f32) -> f32 {
     f32::from_bits(shared_impl_multiply(value.to_bits(), scale.to_bits()))
+}
+
+/// [`unscale`] for a `const fn`, which cannot turn flush-to-zero off.
+#[inline]
+pub const fn unscale_unflushed(value: f32, scale: f32) -> f32 {
+    if MAY_FLUSH {
+        let quotient = f32::from_bits(shared_impl_quotient(value.to_bits(), scale.to_bits()));
+        if !quotient.is_nan() {
+            return quotient;
+        }
+    }
+    unscale(value, scale)
+}
+
+/// [`scale`] for a `const fn`, which cannot turn flush-to-zero off.
+#[inline]
+pub const fn scale_unflushed(value: f32, scale: f32) -> f32 {
+    if MAY_FLUSH {
+        let product = f32::from_bits(shared_impl_product(value.to_bits(), scale.to_bits()));
+        if !product.is_nan() {
+            return product;
+        }
+    }
+    self::scale(value, scale)
 }
 
 /// The nearest fixed-point value, saturating; 0 for NaN.

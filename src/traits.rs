@@ -50,7 +50,7 @@ impl_bits!(u8, u16, u32);
 ///
 /// # Safety
 ///
-/// The type is `repr(transparent)` over its `Minifloat::Bits`, and every bit pattern is valid.
+/// The type has the size and alignment of its `Minifloat::Bits`, and every bit pattern is valid.
 #[expect(unsafe_code, reason = "slice casts rely on this promise")]
 pub unsafe trait Transparent {}
 
@@ -185,19 +185,19 @@ pub trait Minifloat:
     /// Rounds the `f32` quotient `value / scale`.
     #[inline]
     fn from_f32_scaled(value: f32, scale: f32) -> Self {
-        Self::from_f32(shared::unscale(value, scale))
+        Self::from_f32(shared::unscale_unflushed(value, scale))
     }
 
     /// Rounds the `f32` quotient `value / scale` by 32 random bits.
     #[inline]
     fn from_f32_scaled_stochastic(value: f32, scale: f32, random: u32) -> Self {
-        Self::from_f32_stochastic(shared::unscale(value, scale), random)
+        Self::from_f32_stochastic(shared::unscale_unflushed(value, scale), random)
     }
 
     /// The `f32` product of the value and `scale`.
     #[inline]
     fn to_f32_scaled(self, scale: f32) -> f32 {
-        shared::scale(self.to_f32(), scale)
+        shared::scale_unflushed(self.to_f32(), scale)
     }
 
     /// What kind of value this is.

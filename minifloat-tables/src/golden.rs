@@ -95,7 +95,7 @@ fn edges(format: Format) -> Vec<u32> {
     let points = (0..=format.max_code())
         .flat_map(|code| [value_of(format, code), midpoint_above(format, code)])
         .chain([0.0, f64::INFINITY])
-        .map(|point| (point as f32).to_bits());
+        .map(|point| binary32::narrow(point).to_bits());
     let payloads = (0..=format.mantissa_mask())
         .map(|payload| binary32::INFINITY | payload << dropped_bits(format));
     let mut edges: Vec<u32> = points.flat_map(|bits| [bits, bits + 1]).chain(payloads).collect();

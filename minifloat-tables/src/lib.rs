@@ -9,6 +9,8 @@
 #[cfg(feature = "alloc")]
 extern crate alloc;
 
+#[doc(hidden)]
+pub mod binary32;
 pub mod block;
 mod format;
 #[cfg(feature = "alloc")]
@@ -27,17 +29,6 @@ pub use format::{Format, FormatBuilder, FormatError, Specials};
 pub use golden::{GoldenTable, Mismatch, Row};
 pub use policy::{NanTo, Overflow, Policy, Rounding};
 pub use vendor::{UnsupportedFormat, Vendor};
-
-/// The fields of an `f32`, for picofloat's own crates.
-#[doc(hidden)]
-pub mod binary32 {
-    pub const MANTISSA_BITS: u32 = 23;
-    pub const BIAS: i32 = 127;
-    pub const SIGN: u32 = 0x8000_0000;
-    pub const INFINITY: u32 = 0x7F80_0000;
-    pub const QUIET_NAN: u32 = 0x7FC0_0000;
-    pub const MANTISSA: u32 = 0x007F_FFFF;
-}
 
 /// Declares an enum whose variants are words of the spec language.
 macro_rules! keyword_enum {

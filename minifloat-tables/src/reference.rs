@@ -22,7 +22,7 @@ pub fn decode(format: Format, code: u32) -> u32 {
         (FpCategory::Nan, Specials::FnNan) => sign | binary32::QUIET_NAN,
         (FpCategory::Nan, _) => binary32::QUIET_NAN,
         (FpCategory::Infinite, _) => sign | binary32::INFINITY,
-        _ => sign | (value_of(format, magnitude) as f32).to_bits(),
+        _ => sign | binary32::narrow(value_of(format, magnitude)).to_bits(),
     }
 }
 
@@ -58,7 +58,7 @@ fn encode_f32(format: Format, policy: Policy, mode: Mode, bits: u32) -> u32 {
     if value.is_nan() {
         encode_nan(format, policy, bits & binary32::SIGN != 0, bits & binary32::MANTISSA)
     } else {
-        encode_number(format, policy, mode, value.into())
+        encode_number(format, policy, mode, binary32::widen(value))
     }
 }
 

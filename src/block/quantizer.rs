@@ -10,6 +10,7 @@ use super::rows::{self, Noise};
 #[cfg(feature = "rayon")]
 use super::threads::{self, Cut};
 use super::{BlockError, BlockFormat, Blocks, Buffer, Layout};
+use crate::float_mode::in_default_mode;
 use crate::slice::{Float, max_magnitude};
 
 /// The tensor scale that [`Quantizer`] would choose for `values`, or 1 if the format has none.
@@ -30,7 +31,7 @@ pub fn tensor_scale<F: Float>(format: BlockFormat, values: &[F]) -> f32 {
         let magnitudes = values.iter().map(|&value| value.to_single().to_bits() & !SIGN);
         amax = magnitudes.filter(|&bits| bits < INFINITY).fold(0, u32::max);
     }
-    Coder::new(format, 1.0).choose_tensor_scale(amax)
+    in_default_mode(|| Coder::new(format, 1.0).choose_tensor_scale(amax))
 }
 
 /// Turns matrices of one layout into blocks.
@@ -89,8 +90,19 @@ impl Quantizer {
             return Ok(Blocks { layout, scales, elements, tensor_scale });
         }
 
-        let coder = Coder::new(layout.format(), tensor_scale);
-        let flow = layout.reflowed();
+        in_default_mode(|| self.write(values, tensor_scale, scales, elements));
+        Ok(Blocks { layout, scales, elements, tensor_scale })
+    }
+
+    fn write(
+        &self,
+        values: &[impl Float],
+        tensor_scale: f32,
+        scales: &mut [u8],
+        elements: &mut [u8],
+    ) {
+        let coder = Coder::new(self.layout.format(), tensor_scale);
+        let flow = self.layout.reflowed();
         let (columns, (height, width)) = (flow.shape().1, flow.block_shape());
         let mut noise = self.noise;
         let mut element_rows = elements.chunks_mut(flow.row_element_bytes().max(1));
@@ -101,7 +113,6 @@ impl Quantizer {
                 rows::encode(&coder, width, row, &mut noise, scales, elements);
             }
         }
-        Ok(Blocks { layout, scales, elements, tensor_scale })
     }
 
     /// [`quantize`](Self::quantize) into new buffers.

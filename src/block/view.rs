@@ -5,6 +5,7 @@ use super::rows::{self, Row};
 #[cfg(feature = "rayon")]
 use super::threads::Cut;
 use super::{BlockError, Buffer, Layout};
+use crate::float_mode::in_default_mode;
 use crate::slice::Float;
 
 /// A quantised matrix: a [`Layout`], and scales and elements of the right sizes.
@@ -89,11 +90,13 @@ impl<B: AsRef<[u8]>> Blocks<B> {
         if let Some(cut) = Cut::new(self.layout) {
             return cut.dequantize(self, values);
         }
-        let coder = self.coder();
-        let layout = self.layout.reflowed();
-        for (row, values) in values.chunks_mut(layout.shape().1.max(1)).enumerate() {
-            rows::decode(&coder, self.row(layout, row), values);
-        }
+        in_default_mode(|| {
+            let coder = self.coder();
+            let layout = self.layout.reflowed();
+            for (row, values) in values.chunks_mut(layout.shape().1.max(1)).enumerate() {
+                rows::decode(&coder, self.row(layout, row), values);
+            }
+        });
         Ok(())
     }
 
@@ -112,7 +115,7 @@ impl<B: AsRef<[u8]>> Blocks<B> {
             return Err(BlockError::Row { row, rows });
         }
         Buffer::Vector.check(vector, columns)?;
-        Ok(rows::dot(&self.coder(), self.row(self.layout, row), vector))
+        Ok(in_default_mode(|| rows::dot(&self.coder(), self.row(self.layout, row), vector)))
     }
 
     /// Writes the [`dot`](Self::dot) product of each row and `vector`.
@@ -128,10 +131,12 @@ impl<B: AsRef<[u8]>> Blocks<B> {
         if let Some(cut) = Cut::between_rows(self.layout) {
             return cut.matvec(self, vector, product);
         }
-        let coder = self.coder();
-        for (row, product) in product.iter_mut().enumerate() {
-            *product = rows::dot(&coder, self.row(self.layout, row), vector);
-        }
+        in_default_mode(|| {
+            let coder = self.coder();
+            for (row, product) in product.iter_mut().enumerate() {
+                *product = rows::dot(&coder, self.row(self.layout, row), vector);
+            }
+        });
         Ok(())
     }
 

@@ -3,8 +3,9 @@
 #![allow(missing_docs, reason = "num-traits documents what these serve")]
 
 pub use num_traits;
-use num_traits::{FloatErrorKind, ParseFloatError, ToPrimitive};
+use num_traits::{AsPrimitive, FloatErrorKind, ParseFloatError, ToPrimitive};
 
+use crate::float_mode::in_default_mode;
 use crate::traits::from_code;
 use crate::{Minifloat, narrow, order};
 
@@ -25,7 +26,8 @@ macro_rules! __implement_num_traits {
             }
 
             impl __num::ToPrimitive for $name {
-                $crate::__forward!(@to to_i64 i64, to_u64 u64, to_i128 i128, to_u128 u128, to_f32 f32, to_f64 f64);
+                $crate::__forward!(@to to_i64 i64, to_u64 u64, to_i128 i128, to_u128 u128, to_f64 f64);
+                $crate::__forward!(to_f32(&self) -> __Option<f32> = __Option::Some(Self::to_f32(*self)););
             }
 
             impl __num::FromPrimitive for $name {
@@ -73,7 +75,7 @@ macro_rules! __implement_num_traits {
     };
     (@as $name:ident: $($primitive:ident)*) => {$(
         impl __num::AsPrimitive<$primitive> for $name {
-            $crate::__forward!(as_(self) -> $primitive = self.to_f32() as $primitive;);
+            $crate::__forward!(as_(self) -> $primitive = __work::cast(self.to_f32()););
         }
 
         impl __num::AsPrimitive<$name> for $primitive {
@@ -177,7 +179,7 @@ macro_rules! __forward {
     };
     (@to $($method:ident $type:ty),*) => {
         $crate::__forward! {$(
-            $method(&self) -> __Option<$type> = __num::ToPrimitive::$method(&Self::to_f32(*self));
+            $method(&self) -> __Option<$type> = __num::ToPrimitive::$method(&Self::to_f64(*self));
         )*}
     };
     (@from $($method:ident $type:ty),*) => {
@@ -185,10 +187,19 @@ macro_rules! __forward {
     };
 }
 
+/// `value as P`.
+#[inline]
+pub fn cast<P: Copy + 'static>(value: f32) -> P
+where
+    f32: AsPrimitive<P>,
+{
+    in_default_mode(|| value.as_())
+}
+
 /// Rounds once, even an integer that is too long for an `f64`.
 #[inline]
 pub fn round<T: Minifloat>(number: impl ToPrimitive) -> Option<T> {
-    let nearest = number.to_f64()?;
+    let nearest = in_default_mode(|| number.to_f64())?;
     let long = || number.to_u128().or_else(|| Some(number.to_i128()?.unsigned_abs()));
     let may_be_inexact = nearest.abs() >= (1_u64 << f64::MANTISSA_DIGITS) as f64;
     Some(match may_be_inexact.then(long).flatten() {

@@ -9,6 +9,7 @@ use minifloat_tables::stream::truncate;
 #[cfg(feature = "rayon")]
 use super::threads;
 use super::{Float, Kernels, Options, check_lengths, map};
+use crate::float_mode::in_default_mode;
 use crate::packed::{self, PackError};
 use crate::traits::from_code;
 use crate::{Bits, Codec, Format, Minifloat, SliceError};
@@ -85,13 +86,18 @@ pub(super) fn encode<F: Float, B: Bits>(
     if threads::repay(values.len()) {
         return threads::encode(scalar, values, codes, options);
     }
-    if let Some(kernels) = Kernels::for_len(values.len()) {
-        kernels.encode(scalar.codec(), values, codes, options);
-    } else {
-        for (index, (code, &value)) in codes.iter_mut().zip(values).enumerate() {
-            *code = truncate(code_of(scalar, value, options.skip(index)));
-        }
-    }
+    in_default_mode(
+        #[inline(always)]
+        || {
+            if let Some(kernels) = Kernels::for_len(values.len()) {
+                kernels.encode(scalar.codec(), values, codes, options);
+            } else {
+                for (index, (code, &value)) in codes.iter_mut().zip(values).enumerate() {
+                    *code = truncate(code_of(scalar, value, options.skip(index)));
+                }
+            }
+        },
+    );
     Ok(())
 }
 
@@ -107,13 +113,18 @@ pub(super) fn decode<F: Float, B: Bits>(
     if threads::repay(values.len()) {
         return threads::decode(scalar, codes, values, options);
     }
-    if let Some(kernels) = Kernels::for_len(values.len()) {
-        kernels.decode(scalar.codec(), codes, values, options);
-    } else {
-        for (value, &code) in values.iter_mut().zip(codes) {
-            *value = value_of(scalar, code.into(), options);
-        }
-    }
+    in_default_mode(
+        #[inline(always)]
+        || {
+            if let Some(kernels) = Kernels::for_len(values.len()) {
+                kernels.decode(scalar.codec(), codes, values, options);
+            } else {
+                for (value, &code) in values.iter_mut().zip(codes) {
+                    *value = value_of(scalar, code.into(), options);
+                }
+            }
+        },
+    );
     Ok(())
 }
 
@@ -130,13 +141,23 @@ pub(super) fn encode_packed<F: Float, W: Bits>(
         packed::check_size(stream, values.len(), width)?;
         return threads::encode_packed(scalar, values, stream, options);
     }
-    let Some(kernels) = Kernels::for_len(values.len()) else {
-        let code = |(index, &value)| code_of(scalar, value, options.skip(index));
-        return packed::fill(stream, width, values.len(), values.iter().enumerate().map(code));
-    };
-    packed::check_size(stream, values.len(), width)?.pad(stream);
-    kernels.encode_packed(scalar.codec(), values, stream, options);
-    Ok(())
+    in_default_mode(
+        #[inline(always)]
+        || {
+            let Some(kernels) = Kernels::for_len(values.len()) else {
+                let code = |(index, &value)| code_of(scalar, value, options.skip(index));
+                return packed::fill(
+                    stream,
+                    width,
+                    values.len(),
+                    values.iter().enumerate().map(code),
+                );
+            };
+            packed::check_size(stream, values.len(), width)?.pad(stream);
+            kernels.encode_packed(scalar.codec(), values, stream, options);
+            Ok(())
+        },
+    )
 }
 
 #[inline(always)]
@@ -152,12 +173,19 @@ pub(super) fn decode_packed<F: Float, W: Bits>(
         packed::check_size(stream, values.len(), width)?;
         return threads::decode_packed(scalar, stream, values, options);
     }
-    let Some(kernels) = Kernels::for_len(values.len()) else {
-        return packed::drain(stream, width, values, |code| value_of(scalar, code, options));
-    };
-    packed::check_size(stream, values.len(), width)?;
-    kernels.decode_packed(scalar.codec(), stream, values, options);
-    Ok(())
+    in_default_mode(
+        #[inline(always)]
+        || {
+            let Some(kernels) = Kernels::for_len(values.len()) else {
+                return packed::drain(stream, width, values, |code| {
+                    value_of(scalar, code, options)
+                });
+            };
+            packed::check_size(stream, values.len(), width)?;
+            kernels.decode_packed(scalar.codec(), stream, values, options);
+            Ok(())
+        },
+    )
 }
 
 #[inline(always)]
@@ -166,14 +194,20 @@ pub(super) fn round<F: Float>(scalar: impl Scalar, values: &mut [F]) {
     if threads::repay(values.len()) {
         return threads::round(scalar, values);
     }
-    let Some(kernels) = Kernels::for_len(values.len()) else {
-        let round = |value: F| F::from_single(scalar.value(scalar.code(value.to_single(), None)));
-        return values.iter_mut().for_each(|value| *value = round(*value));
-    };
-    match scalar.format().bits() {
-        ..=8 => round_through::<u8, F>(kernels, scalar.codec(), values),
-        _ => round_through::<u32, F>(kernels, scalar.codec(), values),
-    }
+    in_default_mode(
+        #[inline(always)]
+        || {
+            let Some(kernels) = Kernels::for_len(values.len()) else {
+                let round =
+                    |value: F| F::from_single(scalar.value(scalar.code(value.to_single(), None)));
+                return values.iter_mut().for_each(|value| *value = round(*value));
+            };
+            match scalar.format().bits() {
+                ..=8 => round_through::<u8, F>(kernels, scalar.codec(), values),
+                _ => round_through::<u32, F>(kernels, scalar.codec(), values),
+            }
+        },
+    );
 }
 
 #[inline(always)]
@@ -186,10 +220,15 @@ pub(super) fn cast<A: Bits, B: Bits>(
     if threads::repay(input.len()) {
         return threads::cast((from, input), (to, output));
     }
-    match Kernels::for_len(input.len()) {
-        Some(kernels) => cast_through_f32(kernels, (from.codec(), input), (to.codec(), output)),
-        None => map(input, output, |code| truncate::<B>(to.code(from.value(code.into()), None))),
-    }
+    in_default_mode(
+        #[inline(always)]
+        || match Kernels::for_len(input.len()) {
+            Some(kernels) => cast_through_f32(kernels, (from.codec(), input), (to.codec(), output)),
+            None => {
+                map(input, output, |code| truncate::<B>(to.code(from.value(code.into()), None)))
+            }
+        },
+    );
     Ok(())
 }
 

@@ -4,7 +4,8 @@ use super::Backend;
 use crate::ir::{Function, Op, Table, Type};
 use crate::part::{Offer, Part};
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines, wrap};
-use crate::program::{Arithmetic, Lowering};
+use crate::program::{Arithmetic, Lowering, float};
+use crate::spec::section::avr_refusal;
 
 /// The user's lints are for the user's code, and few programs call every function.
 pub const ALLOW: &str = "#[allow(dead_code, clippy::pedantic)]";
@@ -41,6 +42,23 @@ fn type_name(ty: Type) -> String {
     }
 }
 
+/// The statements that let the CPU's own instruction stand in for a function, where it can be trusted.
+fn shortcut(function: &Function) -> String {
+    let operator = match function.signature.name {
+        float::PRODUCT => '*',
+        float::QUOTIENT => '/',
+        _ => return String::new(),
+    };
+    let lines = [
+        "// A CPU that is set to flush subnormals to zero still gets every normal result right.",
+        &format!("let native = f32::from_bits(a) {operator} f32::from_bits(b);"),
+        "if native.is_normal() {",
+        &format!("{INDENT}return native.to_bits();"),
+        "}",
+    ];
+    lines.map(|line| format!("{INDENT}{line}\n")).concat()
+}
+
 impl Rust {
     fn table_name(&self, table: &Table) -> String {
         self.global(table.name).to_ascii_uppercase()
@@ -71,6 +89,9 @@ impl Rust {
         let section = self.section.as_ref().map_or(String::new(), |section| {
             format!("#[unsafe(link_section = \"{section}.{}\")]\n", table.name)
         });
+        if let Some(why) = self.section.as_deref().and_then(avr_refusal) {
+            declaration += &format!("#[cfg(target_arch = \"avr\")]\ncompile_error!({why:?});\n\n");
+        }
         format!("{declaration}/// {doc}\n{ALLOW}\n{section}static {name}: {ty} = [\n{lines}];\n\n")
     }
 }
@@ -140,7 +161,8 @@ impl Language for Rust {
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
         format!(
             "{tables}{doc}#[inline]\n{ALLOW}\npub const fn {name}({params}) -> {returns} {{\n\
-             {unused}{statements}{INDENT}{result}\n}}",
+             {unused}{shortcut}{statements}{INDENT}{result}\n}}",
+            shortcut = shortcut(function),
             unused = print::unused_params(function)
                 .map(|name| format!("{INDENT}let _ = {name};\n"))
                 .collect::<String>(),

@@ -31,7 +31,7 @@ pub fn product() -> Function {
     in_integers(PRODUCT, "The f32 product, or any NaN for a NaN.", integer_product)
 }
 
-fn quotient() -> Function {
+pub fn quotient() -> Function {
     in_integers(QUOTIENT, "The f32 quotient, or any NaN for a NaN.", integer_quotient)
 }
 

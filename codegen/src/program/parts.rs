@@ -19,6 +19,8 @@ pub fn shared_functions() -> Vec<Function> {
         random::function(),
         float::multiply(Arithmetic::Native),
         float::divide(Arithmetic::Native),
+        float::product(),
+        float::quotient(),
         scale::power_of_two(),
         scale::ratio(Arithmetic::Native),
         scale::reciprocal(Arithmetic::Native),
@@ -46,13 +48,13 @@ impl Program {
             Part::Fixed => self.fixed(code, arithmetic),
             Part::Halves => self.halves(code),
             Part::Stochastic => self.stochastic(code),
-            Part::Scaled => self.scaled(code, arithmetic),
+            Part::Scaled => self.scaled(code),
             Part::Logic => logic::functions(self),
             Part::Dot => integers::function(self.format).into_iter().collect(),
             Part::Packed | Part::Kernels => Vec::new(),
         }));
         if parts.contains(&Part::Scaled) && parts.contains(&Part::Stochastic) {
-            functions.extend(self.scaled_stochastic(code, arithmetic));
+            functions.extend(self.scaled_stochastic(code));
         }
         functions
     }
@@ -96,9 +98,11 @@ impl Program {
     }
 
     /// Each comes on bits and on floats.
-    fn scaled(&self, code: Type, arithmetic: Arithmetic) -> Vec<Function> {
-        let (divide, multiply) =
-            (float::divide(arithmetic).into(), float::multiply(arithmetic).into());
+    fn scaled(&self, code: Type) -> Vec<Function> {
+        let (divide, multiply) = (
+            float::divide(Arithmetic::Portable).into(),
+            float::multiply(Arithmetic::Portable).into(),
+        );
         let doc = "The code of the f32 quotient value / scale.";
         let encode = [
             Signature::new("encode_scaled", &[BITS, SCALE_BITS], code, doc),
@@ -116,8 +120,8 @@ impl Program {
         .concat()
     }
 
-    fn scaled_stochastic(&self, code: Type, arithmetic: Arithmetic) -> [Function; 2] {
-        let divide = float::divide(arithmetic).into();
+    fn scaled_stochastic(&self, code: Type) -> [Function; 2] {
+        let divide = float::divide(Arithmetic::Portable).into();
         let doc = "The code of the f32 quotient value / scale, rounded by 32 random bits.";
         [
             Signature::new("encode_scaled_stochastic", &[BITS, SCALE_BITS, RANDOM], code, doc),

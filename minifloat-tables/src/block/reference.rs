@@ -1,29 +1,35 @@
 //! The exact rules for one block, written to be read and not to be fast.
 //!
 //! A scale is a code, or the bits of an `f32`. `tensor_scale` is 1 for a format that has none.
-//! Where these rules compute in `f32`, its rounding is part of the definition.
+//! Where these rules round to `f32`, that rounding is part of the definition. They compute in `f64`,
+//! where no value is subnormal, so flush-to-zero modes do not reach them; a product or a quotient
+//! that is rounded to `f64` and then to `f32` is the one that `f32` arithmetic gives.
 
 use super::{BlockFormat, Element, Scale, ScaleRule};
+use crate::binary32::{SMALLEST, narrow, widen};
 use crate::reference::{self as scalar, power_of_two, value_of};
 use crate::{Format, Policy};
+
+const MIN_NORMAL: f64 = f32::MIN_POSITIVE as f64;
+const MAX: f64 = f32::MAX as f64;
 
 /// The tensor scale for all of a tensor's values: it takes the largest finite one to the largest
 /// element under the largest scale. Its product with any normal scale is a normal `f32`, or more.
 pub fn tensor_scale(format: BlockFormat, values: &[f32]) -> f32 {
     let Scale::TwoLevel(scale) = format.scale() else { return 1.0 };
-    let amax = values.iter().map(|x| x.abs()).filter(|x| x.is_finite()).fold(0.0, f32::max);
+    let amax = magnitudes(values).filter(|x| x.is_finite()).fold(0.0, f64::max);
     let (smallest, largest) = normal_range(scale);
-    let reach = (largest_element(format) as f32 * largest).clamp(f32::MIN_POSITIVE, f32::MAX);
-    (amax / reach).clamp(f32::MIN_POSITIVE / smallest.min(1.0), f32::MAX)
+    let reach = as_f32(largest_element(format) * largest).clamp(MIN_NORMAL, MAX);
+    narrow((amax / reach).clamp(MIN_NORMAL / smallest.min(1.0), MAX))
 }
 
 /// The scale of the block that holds `values`.
 pub fn scale(format: BlockFormat, tensor_scale: f32, values: &[f32]) -> u32 {
     let has_nan = values.iter().any(|x| x.is_nan());
-    let amax = values.iter().map(|x| x.abs()).fold(0.0, f32::max);
-    let ratio = amax / largest_element(format) as f32 / tensor_scale;
-    let code = |scale, value: f32| {
-        let value = if has_nan { f32::NAN } else { value };
+    let amax = magnitudes(values).fold(0.0, f64::max);
+    let ratio = as_f32(as_f32(amax / largest_element(format)) / widen(tensor_scale));
+    let code = |scale, value: f64| {
+        let value = if has_nan { f32::NAN } else { narrow(value) };
         scalar::encode(scale, Policy::default_for(scale), value.to_bits())
     };
     match format.scale() {
@@ -33,7 +39,7 @@ pub fn scale(format: BlockFormat, tensor_scale: f32, values: &[f32]) -> u32 {
             code(scale, ratio.clamp(smallest, largest))
         }
         Scale::F32 if has_nan => f32::NAN.to_bits(),
-        Scale::F32 => ratio.clamp(f32::MIN_POSITIVE, f32::MAX).to_bits(),
+        Scale::F32 => narrow(ratio.clamp(MIN_NORMAL, MAX)).to_bits(),
     }
 }
 
@@ -49,16 +55,18 @@ pub fn encode(
     if scale.is_nan() {
         return 0;
     }
-    let scaled = match format.scale() {
-        Scale::PowerOfTwo(..) | Scale::F32 => value / scale,
-        Scale::TwoLevel(_) => value * (1.0 / tensor_scale / scale).max(f32::from_bits(1)),
-    };
+    let scaled = narrow(match format.scale() {
+        Scale::PowerOfTwo(..) | Scale::F32 => widen(value) / scale,
+        Scale::TwoLevel(_) => {
+            widen(value) * as_f32(as_f32(1.0 / widen(tensor_scale)) / scale).max(SMALLEST)
+        }
+    });
     match (format.element(), random) {
         (Element::Float(format, policy), None) => scalar::encode(format, policy, scaled.to_bits()),
         (Element::Float(format, policy), Some(random)) => {
             scalar::encode_stochastic(format, policy, scaled.to_bits(), random)
         }
-        (Element::Integer(bits), _) => encode_integer(bits, scaled.into(), random),
+        (Element::Integer(bits), _) => encode_integer(bits, widen(scaled), random),
     }
 }
 
@@ -71,7 +79,7 @@ pub fn decode(format: BlockFormat, tensor_scale: f32, scale: u32, code: u32) -> 
             (if wrapped < 2.0 { wrapped } else { wrapped - 4.0 }) as f32
         }
     };
-    match element * (scale_value(format, scale) * tensor_scale) {
+    match narrow(widen(element) * as_f32(scale_value(format, scale) * widen(tensor_scale))) {
         _ if element.is_nan() => element,
         product if product.is_nan() => f32::NAN,
         product => product,
@@ -79,14 +87,13 @@ pub fn decode(format: BlockFormat, tensor_scale: f32, scale: u32, code: u32) -> 
 }
 
 /// The smallest power of two in the scale's format that satisfies the rule, or else the largest.
-fn power(format: BlockFormat, scale: Format, rule: ScaleRule, amax: f32) -> f32 {
+fn power(format: BlockFormat, scale: Format, rule: ScaleRule, amax: f64) -> f64 {
     let largest = largest_element(format);
     let top_binade = (-149..=127).map(power_of_two).rfind(|&power| power <= largest).unwrap_or(0.0);
     let step = match format.element() {
         Element::Float(format, _) => top_binade / f64::from(1 << format.mantissa_bits()),
         Element::Integer(bits) => integer_step(bits),
     };
-    let amax = f64::from(amax);
     let satisfies = |&power: &f64| {
         let scaled = amax.min(power_of_two(128)) / power;
         match rule {
@@ -97,7 +104,7 @@ fn power(format: BlockFormat, scale: Format, rule: ScaleRule, amax: f32) -> f32 
         }
     };
     let mut powers = (0..=scale.max_code()).map(|code| value_of(scale, code));
-    powers.find(satisfies).unwrap_or(value_of(scale, scale.max_code())) as f32
+    powers.find(satisfies).unwrap_or(value_of(scale, scale.max_code()))
 }
 
 fn encode_integer(bits: u32, value: f64, random: Option<u32>) -> u32 {
@@ -112,11 +119,11 @@ fn encode_integer(bits: u32, value: f64, random: Option<u32>) -> u32 {
     integer.rem_euclid(1 << bits).cast_unsigned()
 }
 
-fn scale_value(format: BlockFormat, scale: u32) -> f32 {
-    f32::from_bits(match format.scale() {
+fn scale_value(format: BlockFormat, scale: u32) -> f64 {
+    widen(f32::from_bits(match format.scale() {
         Scale::PowerOfTwo(format, _) | Scale::TwoLevel(format) => scalar::decode(format, scale),
         Scale::F32 => scale,
-    })
+    }))
 }
 
 fn largest_element(format: BlockFormat) -> f64 {
@@ -130,7 +137,15 @@ fn integer_step(bits: u32) -> f64 {
     4.0 / f64::from(1 << bits)
 }
 
-fn normal_range(format: Format) -> (f32, f32) {
-    let value = |code| value_of(format, code) as f32;
-    (value(format.min_normal_code()), value(format.max_code()))
+fn normal_range(format: Format) -> (f64, f64) {
+    (value_of(format, format.min_normal_code()), value_of(format, format.max_code()))
+}
+
+fn magnitudes(values: &[f32]) -> impl Iterator<Item = f64> {
+    values.iter().map(|&value| widen(value).abs())
+}
+
+/// The value of the nearest `f32`.
+fn as_f32(value: f64) -> f64 {
+    widen(narrow(value))
 }

@@ -1,0 +1,90 @@
+//! Runs the bulk kernels in the CPU's default floating-point mode, whatever the thread's is.
+//!
+//! Any library in the process can set flush-to-zero, denormals-are-zero or another rounding
+//! direction, and one built with `-ffast-math` does so just by being loaded.
+
+#![allow(unsafe_code, reason = "the vector kernels' control register")]
+
+/// Whether this target's mode is out of the program's hands. Firmware sets its own.
+pub const MAY_FLUSH: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+
+/// Does `work` in the default mode, and puts the thread's mode back.
+///
+/// The compiler takes float arithmetic for pure, and would move it across a change of mode. So each
+/// change is given a pointer, to the work's inputs or to its result, that it is assumed to use.
+#[inline(always)]
+pub fn in_default_mode<R>(mut work: impl FnOnce() -> R) -> R {
+    let foreign = control::foreign_mode();
+    if foreign.is_some() {
+        control::set(control::DEFAULT, &mut work);
+    }
+    let mut result = work();
+    if let Some(mode) = foreign {
+        control::set(mode, &mut result);
+    }
+    result
+}
+
+#[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
+mod control {
+    use core::arch::asm;
+
+    /// MXCSR with every exception masked.
+    pub const DEFAULT: u32 = 0x1F80;
+    const EXCEPTION_FLAGS: u32 = 0x3F;
+
+    #[inline(always)]
+    pub fn foreign_mode() -> Option<u32> {
+        let mut mode = 0;
+        // SAFETY: this only writes `mode`.
+        unsafe { asm!("stmxcsr [{}]", in(reg) &raw mut mode, options(nostack, preserves_flags)) };
+        (mode & !EXCEPTION_FLAGS != DEFAULT).then_some(mode)
+    }
+
+    #[inline(always)]
+    pub fn set<T>(mode: u32, data: *mut T) {
+        // SAFETY: the mode is the one that Rust assumes, or the one that the caller was in already.
+        unsafe { asm!("ldmxcsr [{}] /* {} */", in(reg) &mode, in(reg) data, options(nostack)) };
+    }
+}
+
+#[cfg(all(target_arch = "aarch64", target_feature = "neon", not(miri)))]
+mod control {
+    use core::arch::asm;
+
+    /// FPCR with no bit set.
+    pub const DEFAULT: u64 = 0;
+
+    #[inline(always)]
+    pub fn foreign_mode() -> Option<u64> {
+        let mode;
+        // SAFETY: this only writes `mode`.
+        unsafe { asm!("mrs {}, fpcr", out(reg) mode, options(nomem, nostack, preserves_flags)) };
+        (mode != DEFAULT).then_some(mode)
+    }
+
+    #[inline(always)]
+    pub fn set<T>(mode: u64, data: *mut T) {
+        // SAFETY: the mode is the one that Rust assumes, or the one that the caller was in already.
+        unsafe { asm!("msr fpcr, {} /* {} */", in(reg) mode, in(reg) data, options(nostack)) };
+    }
+}
+
+#[cfg(any(
+    not(any(
+        all(target_arch = "x86_64", target_feature = "sse2"),
+        all(target_arch = "aarch64", target_feature = "neon")
+    )),
+    miri
+))]
+mod control {
+    pub const DEFAULT: u32 = 0;
+
+    #[inline(always)]
+    pub fn foreign_mode() -> Option<u32> {
+        None
+    }
+
+    #[inline(always)]
+    pub fn set<T>(_: u32, _: *mut T) {}
+}
