@@ -7,11 +7,10 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
-use npyz::WriterBuilder;
 use serde_json::json;
 
 use crate::disk;
-use crate::input::{self, Input, Kind, Storage, Tensor, raw};
+use crate::input::{self, FileType, Input, Storage, Tensor, npy, raw};
 use crate::output::safetensors::{self, Entry};
 use crate::output::{self, PendingFile, counted};
 use crate::progress::Progress;
@@ -28,7 +27,8 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A .safetensors file from `encode`, an FP8 or MXFP4 checkpoint, or raw bytes
-    #[arg(value_name = "IN")]
+    /// Also an ml_dtypes array in .npy or .npz, with --format, and - for standard input
+    #[arg(value_name = "IN", verbatim_doc_comment)]
     path: PathBuf,
     /// The file to write: .safetensors, .npy or .csv
     #[arg(short, long)]
@@ -37,7 +37,7 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t = Float::F32)]
     dtype: Float,
     /// Take only this tensor; may be repeated
-    #[arg(long = "tensor", value_name = "NAME", conflicts_with = "format")]
+    #[arg(long = "tensor", value_name = "NAME")]
     names: Vec<String>,
     /// Print the report as JSON
     #[arg(long)]
@@ -61,28 +61,35 @@ pub fn parse_scale(text: &str) -> Result<f32> {
 
 impl Arguments {
     fn open(&self) -> Result<Input> {
-        match (&self.format, Kind::of(&self.path)) {
-            (None, Some(Kind::Safetensors)) => Input::encoded(&self.path, &self.names),
-            (_, Some(Kind::Npy | Kind::Csv)) => bail!(
-                "{} holds numbers, which `encode` takes; `decode` reads .safetensors or raw bytes",
-                self.path.display()
-            ),
-            (None, None) => {
-                bail!("{} is not .safetensors; for raw bytes, give `--format`", self.path.display())
-            }
-            (Some(_), Some(Kind::Safetensors)) => {
+        let (stem, is_piped) = (input::stem(&self.path), self.path.as_os_str() == "-");
+        let has_raw_options = self.shape.is_some() || self.scale.is_some();
+        Input::open(&self.path, |file, file_type| match (self.format.as_deref(), file_type) {
+            (None, FileType::Safetensors) => Input::encoded(file, &self.names),
+            (Some(_), FileType::Safetensors) if !is_piped => {
                 bail!("`--format` is for raw bytes; a safetensors file names its own")
             }
-            (Some(format), None) => {
+            (format @ Some(_), FileType::Npy | FileType::Npz) => {
+                ensure!(!has_raw_options, "`--shape` and `--scale` are for raw bytes");
+                Input::numpy(file, file_type, &stem, &self.names, format)
+            }
+            (_, FileType::Npy | FileType::Npz | FileType::Csv) => bail!(
+                "it holds numbers, which `encode` takes; `decode` reads .safetensors, or raw bytes and ml_dtypes arrays with `--format`"
+            ),
+            (None, _) => bail!("it is not .safetensors; for raw bytes, give `--format`"),
+            (Some(format), _) => {
                 let (scheme, name) = Scheme::parse(format)?;
                 let is_element = matches!(scheme, Scheme::Elements(_));
+                ensure!(
+                    self.names.is_empty(),
+                    "raw bytes hold one tensor, so `--tensor` is not for them"
+                );
                 ensure!(
                     is_element || self.scale.is_none(),
                     "`--scale` is for element formats; {name} stores its own"
                 );
-                raw::open(&self.path, scheme, self.shape.as_deref(), self.scale)
+                raw::open(file, stem, scheme, self.shape.as_deref(), self.scale)
             }
-        }
+        })
     }
 }
 
@@ -178,15 +185,7 @@ fn write_npy(
         let names = Vec::from_iter(input.tensors.iter().map(|tensor| &tensor.name));
         bail!("npy holds one tensor; choose one of {} with `--tensor`", input::list(&names))
     };
-    let described = match dtype {
-        Float::F32 => "<f4",
-        Float::F16 => "<f2",
-        Float::Bf16 => bail!("npy has no bf16"),
-    };
-    let shape = Vec::from_iter(tensor.shape.iter().map(|&side| side as u64));
-    let options =
-        npyz::WriteOptions::new_header_only().dtype(npyz::DType::Plain(described.parse()?));
-    let header = options.shape(&shape).writer(Vec::new()).write_header_only()?;
+    let header = npy::header(dtype.dtype(), &tensor.shape)?;
     file.append(&header)?;
     dtype.write(input, &[(tensor, header.len() as u64)], file, progress)
 }

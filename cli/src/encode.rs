@@ -13,7 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use picofloat::block::{ScaleRule, Span};
 use picofloat_codegen::Target;
 
-use crate::input::{self, Input, Kind, Storage, Tensor, raw::Places};
+use crate::input::{self, FileType, Input, Storage, Tensor, raw::Places};
 use crate::output::{self, PendingFile};
 use crate::progress::Progress;
 use crate::scheme::{Grid, Scheme, straddles};
@@ -100,7 +100,7 @@ impl Arguments {
     /// The tensors to encode, and those to copy.
     fn split<'a>(&self, input: &'a Input) -> Result<(Vec<&'a Tensor>, Vec<&'a Tensor>)> {
         ensure!(
-            self.keep.is_empty() || Kind::of(&self.input.path) == Some(Kind::Safetensors),
+            self.keep.is_empty() || input.file_type == FileType::Safetensors,
             "`--keep` is for safetensors input; choose what to encode with `--column`"
         );
         for text in &self.keep {
@@ -132,7 +132,7 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     encoded.iter().try_for_each(|tensor| check_tiles(scheme, tensor))?;
     let copies = copied.iter().map(|&tensor| match tensor.storage {
         Storage::Plain(plain) => Ok((tensor, plain)),
-        Storage::Coded(_) => {
+        Storage::Coded(_) | Storage::Unpacked(..) => {
             bail!("{:?} is already encoded; decode the file to keep it", tensor.name)
         }
     });

@@ -99,10 +99,11 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
 /// The file, and what in it was read.
 fn source(arguments: &input::Arguments, input: &Input) -> String {
     let file = arguments.path.file_name().unwrap_or_default().to_string_lossy();
+    let file = if file == "-" { "standard input".into() } else { file };
     let names = Vec::from_iter(input.values().map(|tensor| tensor.name.as_str()));
     match names[..] {
         [] => file.into(),
-        [name] if arguments.path.file_stem().is_some_and(|stem| stem == name) => file.into(),
+        [name] if name == input::stem(&arguments.path) => file.into(),
         [_] | [_, _] | [_, _, _] => format!("{file} ({})", input::list(&names)),
         _ => format!("{file} ({} together)", names.len()),
     }

@@ -9,6 +9,7 @@ mod encode;
 mod fit;
 mod generate;
 mod input;
+mod interrupt;
 mod manifest;
 mod output;
 mod progress;
@@ -83,6 +84,7 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<()> {
+    interrupt::clean_up_on_signals()?;
     let out = &mut BufWriter::new(io::stdout().lock());
     match command {
         Command::Gen(arguments) => generate::run(&arguments, out)?,

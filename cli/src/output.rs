@@ -2,9 +2,11 @@
 
 pub mod safetensors;
 
-use std::fs::File;
+use std::collections::BTreeSet;
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use indicatif::HumanCount;
@@ -13,12 +15,36 @@ use tempfile::NamedTempFile;
 
 use crate::disk::At;
 
+/// The temporary files that exist now, or `None` once they have been discarded.
+static UNFINISHED: Mutex<Option<BTreeSet<PathBuf>>> = Mutex::new(Some(BTreeSet::new()));
+
+fn unfinished() -> MutexGuard<'static, Option<BTreeSet<PathBuf>>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Removes the files that are being written, and refuses to start more, before the process ends.
+pub fn discard_unfinished_files() {
+    for path in unfinished().take().unwrap_or_default() {
+        fs::remove_file(path).ok();
+    }
+}
+
+/// Keeps a path in [`UNFINISHED`] until it is dropped.
+struct Registration(PathBuf);
+
+impl Drop for Registration {
+    fn drop(&mut self) {
+        unfinished().as_mut().map(|paths| paths.remove(&self.0));
+    }
+}
+
 /// A file written beside its place. Dropping it leaves the old file as it was.
 pub struct PendingFile {
     file: NamedTempFile,
     path: PathBuf,
     /// Where `path` leads, so that a link to the file survives.
     target: PathBuf,
+    _registration: Registration,
 }
 
 impl PendingFile {
@@ -30,15 +56,20 @@ impl PendingFile {
         ensure!(is_regular, "cannot write {}: it is not a regular file", path.display());
         // Made like any other file, not private as temporary files are.
         let create = |temporary: &Path| File::create_new(temporary);
+        let mut registry = unfinished();
+        let paths = registry.as_mut().context("the process is ending")?;
         let file =
             tempfile::Builder::new().make_in(target.parent().unwrap_or(Path::new(".")), create);
         let file = file.with_context(|| cannot_write(&path))?;
+        paths.insert(file.path().into());
+        drop(registry);
+        let _registration = Registration(file.path().into());
         if let Some(old) = old {
             file.as_file()
                 .set_permissions(old.permissions())
                 .with_context(|| cannot_write(&path))?;
         }
-        Ok(Self { file, path, target })
+        Ok(Self { file, path, target, _registration })
     }
 
     pub fn new(path: PathBuf, contents: &[u8]) -> Result<Self> {

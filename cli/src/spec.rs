@@ -52,7 +52,9 @@ impl AnySpec {
 }
 
 pub fn parse(text: &str) -> Result<Spec> {
-    let half = HALVES.iter().find(|(name, _)| name.eq_ignore_ascii_case(text));
+    // NumPy and ml_dtypes call them `float16` and `bfloat16`.
+    let short = text.to_ascii_lowercase().replace("float16", "f16");
+    let half = HALVES.iter().find(|(name, _)| *name == short);
     let text = half.map_or(text, |(_, spec)| spec);
     text.parse().map_err(|error| anyhow!("{error}\n{}", underline(text, &error)))
 }

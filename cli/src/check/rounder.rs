@@ -1,10 +1,15 @@
 //! Ways to round, right and wrong, and which of them best predicts an encoder.
 
-use half::f16;
+use std::sync::LazyLock;
+
 use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, SIGN};
 use picofloat::{Codec, Format, Policy, Rounding};
+use safetensors::Dtype;
 
 use super::{Answer, inputs};
+use crate::dtypes;
+
+static F16: LazyLock<Codec> = LazyLock::new(|| dtypes::codec(Dtype::F16).expect("a float"));
 
 /// What happens to the input before it is rounded to the format.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,7 +35,7 @@ impl Detour {
         match self {
             _ if bits & !SIGN >= INFINITY => bits,
             Self::None => bits,
-            Self::F16 => f16::from_f32(f32::from_bits(bits)).to_f32().to_bits(),
+            Self::F16 => F16.decode(F16.encode(f32::from_bits(bits))).to_bits(),
             Self::Rounded(kept) => {
                 let dropped = MANTISSA_BITS - kept;
                 cut(bits + (1 << (dropped - 1)) - 1 + (bits >> dropped & 1), kept)

@@ -1,24 +1,27 @@
 //! CSV files. Each column of numbers is a tensor; a table of numbers with no header is one matrix.
+//!
+//! One rule keeps a file from being misread: whatever looks like a number is read, or lies in a
+//! column that the user did not ask for, or in a line above or below the table that cannot be one
+//! of its rows. Anything else stops the reading. So a wrong guess of the delimiter or the header
+//! ends in an error, and not in lost values.
 
 mod cell;
 mod column;
+mod delimiter;
+mod pattern;
 mod records;
+mod rows;
 mod table;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
-use std::io::{BufWriter, Write};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use safetensors::Dtype;
 
 use super::{Input, Plain, Tensor, list, transpose, unique};
-use crate::disk;
-use crate::output::counted;
-use crate::progress::Progress;
-use cell::Mark;
+use cell::DecimalMark;
 use column::Column;
-use records::Records;
 use table::Table;
 
 #[derive(clap::Args, Default, PartialEq)]
@@ -32,10 +35,24 @@ pub struct Options {
     delimiter: Option<u8>,
     /// The decimal mark [default: found in the file]
     #[arg(long, help_heading = "CSV", value_name = "MARK")]
-    decimal: Option<Mark>,
+    decimal: Option<DecimalMark>,
     /// Read empty cells, NA and null as NaN, instead of stopping
     #[arg(long, help_heading = "CSV")]
     allow_missing: bool,
+    /// Read this number or word, such as -9999, as NaN; may be repeated
+    #[arg(long, help_heading = "CSV", value_name = "VALUE", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// The text's encoding, such as windows-1252 or shift_jis [default: utf-8]
+    #[arg(long, help_heading = "CSV", value_name = "NAME")]
+    encoding: Option<String>,
+}
+
+impl Options {
+    /// What to say of bytes that could not be decoded.
+    fn not_text(&self) -> String {
+        let encoding = self.encoding.as_deref().unwrap_or("UTF-8");
+        format!("is not {encoding} text; name its encoding, as in `--encoding windows-1252`")
+    }
 }
 
 fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
@@ -47,43 +64,37 @@ fn parse_delimiter(text: &str) -> Result<u8, &'static str> {
 }
 
 pub fn open(file: File, stem: &str, names: &[String], options: &Options) -> Result<Input> {
-    let table = Table::find(&file, options)?;
+    read(&file, stem, names, options).map_err(|error| {
+        let quotes_bad_bytes = error.to_string().contains(char::REPLACEMENT_CHARACTER);
+        if quotes_bad_bytes { anyhow!("{error}\nthe file {}", options.not_text()) } else { error }
+    })
+}
+
+fn read(file: &File, stem: &str, names: &[String], options: &Options) -> Result<Input> {
     let mut notes = Vec::new();
+    let table = Table::find(file, options, &mut notes)?;
     let mut columns = name_columns(&table, &mut notes);
     let mut chosen = Vec::new();
     for name in names {
         let index = find(&columns, name)?;
         chosen.extend(Some(index).filter(|index| !chosen.contains(index)));
     }
-    if let [first, .., last] | [first @ last] = table.skipped[..] {
-        let lines = if first == last {
-            format!("line {first}")
-        } else {
-            format!("lines {first} to {last}")
-        };
-        let header =
-            table.header.as_ref().map(|header| format!("line {} is the header", header.line));
-        notes.push(format!(
-            "left out the text in {lines}; {}",
-            header.unwrap_or("there is no header".into())
-        ));
-    }
-    let (cells, rows) = parse(&file, &table, options, &mut columns, &mut notes)?;
+    let (cells, rows) = rows::read(file, &table, options, &mut columns, &mut notes)?;
     ensure!(rows > 0, "it has no rows of numbers");
 
     if names.is_empty() {
-        let others;
+        let others: Vec<usize>;
         (chosen, others) = (0..table.width).partition(|&index| columns[index].is_numeric());
-        let others = Vec::from_iter(others.iter().map(|&index| &columns[index].name));
-        if chosen.is_empty() {
-            columns[0].check(options, None).context("it has no column of numbers")?;
-        } else if !others.is_empty() {
+        others.iter().try_for_each(|&index| columns[index].check_is_text())?;
+        ensure!(!chosen.is_empty(), "it has no column of numbers");
+        if !others.is_empty() {
+            let others = Vec::from_iter(others.iter().map(|&index| &columns[index].name));
             notes.push(format!("left out the columns that are not numbers: {}", list(&others)));
         }
-        ensure!(!chosen.is_empty(), "it has no column of numbers");
     }
     let usual = usual_mark(&table, &columns);
-    chosen.iter().try_for_each(|&index| columns[index].check(options, usual))?;
+    chosen.iter().try_for_each(|&index| columns[index].check_is_numbers(options, usual))?;
+    notes.extend(marker_notes(chosen.iter().map(|&index| &columns[index])));
 
     let at = |index: usize| Plain::new(Dtype::F32, (index * rows * size_of::<f32>()) as u64);
     let input = if table.header.is_none() && names.is_empty() && chosen.len() == table.width {
@@ -101,7 +112,7 @@ pub fn open(file: File, stem: &str, names: &[String], options: &Options) -> Resu
 
 /// A column with no name goes by its number, and a repeated name gets one. Neither takes another's.
 fn name_columns(table: &Table, notes: &mut Vec<String>) -> Vec<Column> {
-    let name = |index| table.header.as_ref().map(|header| header.cell(index)).unwrap_or_default();
+    let name = |index| table.header.as_ref().map_or("", |header| header.cell(index)).to_owned();
     let mut names = Vec::from_iter((0..table.width).map(name));
     let (mut taken, mut seen) = (HashSet::from_iter(names.clone()), HashSet::new());
     let mut renamed = Vec::new();
@@ -128,66 +139,29 @@ fn find(columns: &[Column], name: &str) -> Result<usize> {
     found.with_context(|| format!("it has no column {name:?}, only {}", list(&names)))
 }
 
-/// Every cell as an `f32` in a scratch file, and how many rows there are.
-fn parse(
-    file: &File,
-    table: &Table,
-    options: &Options,
-    columns: &mut [Column],
-    notes: &mut Vec<String>,
-) -> Result<(File, usize)> {
-    const NO_ROOM: &str = "cannot keep its numbers in a temporary file";
-    let progress = Progress::new("parsing", file.metadata()?.len() as usize);
-    let mut records = Records::new(file, table.delimiter)?;
-    let (mut cells, mut rows, mut done) = (BufWriter::new(disk::scratch()?), 0, 0);
-    let (mut last, mut next_line, mut blanks, mut first_blank) = (None, None, 0, None);
-    while let Some(record) = records.next()? {
-        let (line, width) = (record.line, record.width());
-        let is_row = width > 0
-            || (table.width == 1 && record.is_quoted_nothing())
-            || (options.allow_missing && record.has_delimiter());
-        if line < table.start || !(is_row || record.has_delimiter()) {
-            continue;
-        }
-        // Bare delimiters count wherever they are, and an empty line only between other rows.
-        let skipped = next_line.unwrap_or(line)..line + usize::from(!is_row);
-        (blanks, first_blank) = (blanks + skipped.len(), first_blank.or(skipped.min()));
-        next_line = Some(record.last_line + 1);
-        if !is_row {
-            continue;
-        }
-        ensure!(
-            width <= table.width,
-            "line {line} has {width} cells, but the table has {}; if its commas are decimal, give `--decimal comma`",
-            table.width
-        );
-        for (index, column) in columns.iter_mut().enumerate() {
-            cells
-                .write_all(&column.add(line, &record.cell(index)).to_le_bytes())
-                .context(NO_ROOM)?;
-        }
-        progress.advance(records.bytes_read() - done);
-        (rows, done, last) = (rows + 1, records.bytes_read(), Some(record));
+/// A note for each number that seems to stand for a missing value.
+fn marker_notes<'a>(columns: impl Iterator<Item = &'a Column>) -> impl Iterator<Item = String> {
+    let mut markers = BTreeMap::<&str, Vec<&str>>::new();
+    for column in columns {
+        column
+            .likely_markers()
+            .for_each(|text| markers.entry(text).or_default().push(&column.name));
     }
-    if let Some(first) = first_blank {
-        let blanks = counted(blanks, "blank row");
-        notes.push(format!("left out {blanks} among the values, the first on line {first}"));
-    }
-    if let Some(last) = last
-        && last.cells().any(|cell| cell.to_lowercase().starts_with("total"))
-    {
-        notes.push(format!("line {} looks like a total, but was read as values", last.line));
-    }
-    Ok((cells.into_inner().context(NO_ROOM)?, rows))
+    markers.into_iter().map(|(text, names)| {
+        format!(
+            "{text} in {} looks like a marker for a missing value, but was read as a number; give `--missing {text}` to read it as NaN",
+            list(&names)
+        )
+    })
 }
 
 /// What decides a column whose numbers all look like 1.234. Semicolons hint at decimal commas.
-fn usual_mark(table: &Table, columns: &[Column]) -> Option<Mark> {
-    let shown = |mark| columns.iter().any(|column| column.is_numeric() && column.shows(mark));
-    match (shown(Mark::Point), shown(Mark::Comma)) {
+fn usual_mark(table: &Table, columns: &[Column]) -> Option<DecimalMark> {
+    let shown = |mark| columns.iter().any(|column| column.is_numeric() && column.has_decimal(mark));
+    match (shown(DecimalMark::Point), shown(DecimalMark::Comma)) {
         (true, true) => None,
-        (false, true) => Some(Mark::Comma),
+        (false, true) => Some(DecimalMark::Comma),
         (false, false) if table.delimiter == b';' && table.width > 1 => None,
-        (_, false) => Some(Mark::Point),
+        (_, false) => Some(DecimalMark::Point),
     }
 }

@@ -3,8 +3,7 @@
 use std::fs::File;
 
 use anyhow::{Result, bail};
-use half::f16;
-use half::slice::HalfFloatSliceExt;
+use minifloat_tables::binary32::{INFINITY, QUIET_NAN};
 use picofloat::__private::narrow;
 use safetensors::Dtype;
 
@@ -49,10 +48,7 @@ impl Plain {
             Dtype::BF16 => {
                 convert(bytes, values, |b| f32::from_bits(u32::from(u16::from_le_bytes(b)) << 16));
             }
-            Dtype::F16 => {
-                let halves = bytes.as_chunks().0.iter().map(|&b| f16::from_le_bytes(b));
-                Vec::from_iter(halves).convert_to_f32_slice(values);
-            }
+            Dtype::F16 => convert(bytes, values, |b| widen_f16(u16::from_le_bytes(b))),
             Dtype::F32 => convert(bytes, values, f32::from_le_bytes),
             Dtype::F64 => convert(bytes, values, |b| narrow::from_f64(f64::from_le_bytes(b))),
             Dtype::U8 => convert(bytes, values, |b| u8::from_le_bytes(b).into()),
@@ -75,6 +71,19 @@ fn convert<const N: usize>(bytes: &[u8], values: &mut [f32], value_of: impl Fn([
     for (value, &element) in values.iter_mut().zip(bytes.as_chunks().0) {
         *value = value_of(element);
     }
+}
+
+/// Exact, and in a form that the compiler vectorises. A NaN becomes quiet, as in hardware.
+fn widen_f16(bits: u16) -> f32 {
+    const SUBNORMAL_STEP: f32 = 1.0 / (1 << 24) as f32;
+    let (sign, magnitude) = (u32::from(bits & 0x8000) << 16, u32::from(bits & 0x7FFF));
+    let widened = match magnitude {
+        ..0x0400 => (magnitude as i32 as f32 * SUBNORMAL_STEP).to_bits(),
+        0x0400..0x7C00 => (magnitude << 13) + ((127 - 15) << 23),
+        0x7C00 => INFINITY,
+        _ => magnitude << 13 | QUIET_NAN,
+    };
+    f32::from_bits(sign | widened)
 }
 
 fn signed(integer: i64) -> f32 {

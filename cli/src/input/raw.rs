@@ -1,12 +1,11 @@
 //! Raw bytes: a block format's tensor scale and scales, if it has them, and then the elements.
 
 use std::fs::File;
-use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use safetensors::Dtype;
 
-use super::{Coded, Input, Plain, Storage, Tensor, check_shape, stem};
+use super::{Coded, Input, Plain, Storage, Tensor, check_shape};
 use crate::disk::At;
 use crate::scheme::{Grid, Scheme};
 
@@ -30,32 +29,31 @@ impl Places {
 
 /// `scale` is an element format's.
 pub fn open(
-    path: &Path,
+    file: File,
+    name: String,
     scheme: Scheme,
     shape: Option<&[usize]>,
     scale: Option<f32>,
 ) -> Result<Input> {
-    Input::open(path, |file| {
-        let length = file.metadata()?.len();
-        let shape = match shape {
-            Some(shape) => shape.to_vec(),
-            None => vec![count(&file, length as usize, scheme)?],
-        };
-        check_shape(&shape)?;
-        let grid = Grid::new(scheme, &shape);
-        let (places, needed) = Places::raw(&grid, 0);
-        ensure!(length == needed, "the shape {shape:?} needs {needed} bytes, but it has {length}");
-        let mut stored_scale = [0; 4];
-        places.tensor_scale.map_or(Ok(()), |offset| file.read_from(offset, &mut stored_scale))?;
-        let dtype = if scheme.scale_bytes() == 1 { Dtype::U8 } else { Dtype::F32 };
-        let coded = Coded {
-            grid,
-            elements: places.elements,
-            scales: Some(Plain::new(dtype, places.scales)),
-            tensor_scale: places.tensor_scale.map(|_| f32::from_le_bytes(stored_scale)).or(scale),
-        };
-        Ok(Input::new(file, vec![Tensor::new(stem(path), shape, Storage::Coded(Box::new(coded)))]))
-    })
+    let length = file.metadata()?.len();
+    let shape = match shape {
+        Some(shape) => shape.to_vec(),
+        None => vec![count(&file, length as usize, scheme)?],
+    };
+    check_shape(&shape)?;
+    let grid = Grid::new(scheme, &shape);
+    let (places, needed) = Places::raw(&grid, 0);
+    ensure!(length == needed, "the shape {shape:?} needs {needed} bytes, but it has {length}");
+    let mut stored_scale = [0; 4];
+    places.tensor_scale.map_or(Ok(()), |offset| file.read_from(offset, &mut stored_scale))?;
+    let dtype = if scheme.scale_bytes() == 1 { Dtype::U8 } else { Dtype::F32 };
+    let coded = Coded {
+        grid,
+        elements: places.elements,
+        scales: Some(Plain::new(dtype, places.scales)),
+        tensor_scale: places.tensor_scale.map(|_| f32::from_le_bytes(stored_scale)).or(scale),
+    };
+    Ok(Input::new(file, vec![Tensor::new(name, shape, Storage::Coded(Box::new(coded)))]))
 }
 
 /// How many codes there are, unless the last could be padding.

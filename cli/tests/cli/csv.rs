@@ -2,11 +2,11 @@
 
 use crate::{Folder, words};
 
-const ENCODE: &str = "encode tf32 in.csv -o out.safetensors";
+pub const ENCODE: &str = "encode tf32 in.csv -o out.safetensors";
 
 /// The file, after a trip through a format that holds its values.
 #[track_caller]
-fn read(text: impl AsRef<[u8]>, options: &str) -> String {
+pub fn read(text: impl AsRef<[u8]>, options: &str) -> String {
     let folder = Folder::with("in.csv", text);
     folder.run(&[words(ENCODE), words(options)].concat());
     folder.run(&words("decode out.safetensors -o back.csv"));
@@ -89,11 +89,10 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ("0,1\n0.5,0.25\n", "line 1 could be values or the columns' numbers"),
         ("NA,NA\n1,2\n", "line 1 could be missing values or the columns' names"),
         ("a,b\n1,x\n2,\"y\n3,z\n", "line 3 opens a quote that is never closed"),
-        ("a\nx\n", "no column of numbers: line 2, column \"a\": \"x\" is not a number"),
-        ("\"1,234.5\"\n1\n2", "line 1: \"1,234.5\" is not a number"),
-        ("1 234\n1\n2", "line 1: \"1 234\" is not a number"),
-        ("lux\n1.2.3\n1\n2", "line 2: \"1.2.3\" is not a number"),
-        ("1.0e+00 2.0e+00\n3.0e+00 4.0e+00\n", "give `--delimiter ' '`"),
+        ("a\nx\n", "no column of numbers: line 2: \"x\" is not a number"),
+        ("\"1,234.5\"\n1\n2", "line 1, column \"1\": \"1,234.5\" is not a number"),
+        ("1 234\n1\n2", "line 1, column \"1\": \"1 234\" is not a number"),
+        ("lux\n1.2.3\n1\n2", "line 2, column \"lux\": \"1.2.3\" is not a number"),
         ("a,b\n", "no rows of numbers"),
         ("\n", "it is empty"),
         (&long, "line 3 is longer than the limit of 1048576 bytes"),
@@ -110,7 +109,7 @@ fn what_is_left_out_is_said() {
     let notes = [
         "the columns that repeat a name are now \"a_2\"",
         "left out the text in line 1; line 2 is the header",
-        "line 4 looks like a total, but was read as values",
+        "left out the total in line 4",
         "left out the columns that are not numbers: \"name\"",
     ];
     assert_eq!(folder.json(&words(ENCODE))["notes"], serde_json::json!(notes));
@@ -119,8 +118,8 @@ fn what_is_left_out_is_said() {
 #[test]
 fn options_hide_no_fault() {
     for (text, options, message) in [
-        ("lux\n1.2.3\n1\n2", "--header 1", "line 2: \"1.2.3\" is not a number"),
-        ("1.2.3\n1\n2", "--header 0", "line 1: \"1.2.3\" is not a number"),
+        ("lux\n1.2.3\n1\n2", "--header 1", "line 2, column \"lux\": \"1.2.3\" is not a number"),
+        ("1.2.3\n1\n2", "--header 0", "line 1, column \"1\": \"1.2.3\" is not a number"),
         ("minute,lux\n", "--column lux", "no rows of numbers"),
     ] {
         let error = Folder::with("in.csv", text).fail(&[words(ENCODE), words(options)].concat());
@@ -132,7 +131,7 @@ fn options_hide_no_fault() {
 fn a_row_that_is_commented_out_is_not_values() {
     let folder = Folder::with("in.csv", "# a b\n1 2\n# 3 4\n5 6\n");
     let error = folder.fail(&[&words(ENCODE)[..], &["--delimiter", " "]].concat());
-    assert!(error.contains("line 3 has 3 cells"), "{error}");
+    assert!(error.contains("line 3 is not a row"), "{error}");
 }
 
 #[test]

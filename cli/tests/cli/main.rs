@@ -3,9 +3,11 @@
 mod checkpoints;
 mod csv;
 mod fixtures;
+mod instruments;
 mod pieces;
 mod refusals;
 mod reports;
+mod sources;
 mod values;
 
 use std::fs;

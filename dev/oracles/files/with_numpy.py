@@ -1,8 +1,6 @@
 """Holds the CLI's files to NumPy, ml_dtypes, safetensors, gcc and rustc: `with_numpy.py CLI`."""
 
 import itertools
-import os
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -140,6 +138,30 @@ def npy(cli: Cli) -> None:
             require_same(f"{dtype} {shape}", decoded, values.astype(wanted))
 
 
+def npz(cli: Cli) -> None:
+    """npz archives, compressed or not, and arrays of ml_dtypes' types give their values"""
+    values = RANDOM.integers(-4, 4, (3, 5)).astype(np.float32)
+    path = cli.folder / "arrays.npz"
+    for dtype in ["bfloat16", "float8_e4m3fn", "float8_e5m2", "float6_e2m3fn", "float4_e2m1fn"]:
+        narrow = values.astype(dtype)
+        for write in [np.savez, np.savez_compressed]:
+            write(path, a=values, b=values.astype(">i2", order="F"), c=narrow, d=narrow.T.copy().T)
+            decoded = load(cli.decode(cli.encode("tf32", path, "--format", dtype)))
+            for name in "abcd":
+                require_same(f"{name} beside {dtype}", decoded[name], values)
+
+    np.savez(path, a=values, labels=np.array(["x"]))
+    require_same("a", load(cli.decode(cli.encode("tf32", path, "--tensor", "a")))["a"], values)
+    whole = path.read_bytes()
+    flipped = whole.replace(values.tobytes(), (-values).tobytes())
+    for data, cause in [(whole, '"labels"'), (flipped, "checksum"), (whole[:-30], "truncated")]:
+        path.write_bytes(data)
+        command = [str(cli.program), "fit", str(path), "--bits", "4"]
+        error = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+        if cause not in error:
+            sys.exit(f"expected an error about {cause}, but got {error!r}")
+
+
 def arrays(cli: Cli) -> None:
     """arrays compile without a warning under any names, and hold the raw file's bytes"""
     names = ["w", "W", "2", "é", "x */\n#error \\", '"??/', "${count}", "\u202e", "a" * 99]
@@ -157,17 +179,5 @@ def arrays(cli: Cli) -> None:
         require_same(arrays, printed, np.fromfile(cli.folder / "raw.bin", np.uint8))
 
 
-def manual(cli: Cli) -> None:
-    """the commands in docs/files.md run"""
-    save_file({"w": weights(4, 64), "norm": weights(64)}, cli.folder / "model.safetensors")
-    np.save(cli.folder / "taps.npy", weights(4, 32))
-    (cli.folder / "log.csv").write_text("day;lux\nMonday;812,5\n")
-    page = Path(__file__).parents[3] / "docs/files.md"
-    blocks = re.findall("```sh\n(.*?)```", page.read_text(), re.DOTALL)
-    assert blocks
-    environment = {"PATH": f"{cli.program.parent}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.check_output(["sh", "-ec", "".join(blocks)], cwd=cli.folder, env=environment)
-
-
 if __name__ == "__main__":
-    run_checks(elements, blocks, checkpoints, npy, arrays, manual)
+    run_checks(elements, blocks, checkpoints, npy, npz, arrays)

@@ -3,9 +3,13 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 
-use anyhow::{Result, ensure};
-use csv::{ByteRecord, Reader, ReaderBuilder};
+use anyhow::{Context, Result, ensure};
+use csv::{ByteRecord, Reader, ReaderBuilder, StringRecord};
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
+
+use super::Options;
+use super::cell::without_list_punctuation;
 
 const MAX_RECORD_BYTES: usize = 1 << 20;
 
@@ -14,16 +18,16 @@ pub struct Record {
     pub line: usize,
     /// Where it ends, since a quoted cell may hold line breaks.
     pub last_line: usize,
-    fields: ByteRecord,
+    pub fields: StringRecord,
 }
 
 impl Record {
-    /// Without the spaces around it; empty past the record's end.
-    pub fn cell(&self, column: usize) -> String {
-        String::from_utf8_lossy(self.fields.get(column).unwrap_or_default()).trim().into()
+    /// Without the spaces or the list around it; empty past the record's end.
+    pub fn cell(&self, column: usize) -> &str {
+        without_list_punctuation(self.fields.get(column).unwrap_or_default().trim())
     }
 
-    pub fn cells(&self) -> impl DoubleEndedIterator<Item = String> + ExactSizeIterator {
+    pub fn cells(&self) -> impl DoubleEndedIterator<Item = &str> + ExactSizeIterator {
         (0..self.fields.len()).map(|column| self.cell(column))
     }
 
@@ -32,12 +36,35 @@ impl Record {
         self.cells().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
-    /// Drops the `# ` that NumPy writes before a header. Between spaces it is a cell of its own.
-    pub fn uncomment(&mut self, delimiter: u8) {
+    /// How many cells are not empty.
+    pub fn filled(&self) -> usize {
+        self.cells().filter(|cell| !cell.is_empty()).count()
+    }
+
+    /// Without the `# ` that NumPy writes before a header. Between spaces it is a cell of its own.
+    pub fn uncommented(&self, delimiter: u8) -> Self {
         let first = self.cell(0);
         let is_mark = delimiter == b' ' && first == "#";
-        let name = (!is_mark).then(|| first.strip_prefix("# ").unwrap_or(&first).as_bytes());
-        self.fields = name.into_iter().chain(self.fields.iter().skip(1)).collect();
+        let name = (!is_mark).then(|| first.strip_prefix("# ").unwrap_or(first));
+        Self { fields: name.into_iter().chain(self.fields.iter().skip(1)).collect(), ..*self }
+    }
+
+    /// The records that its lines would be, if its quotes joined none of them.
+    pub fn split_lines(&self, delimiter: u8) -> Vec<Self> {
+        let delimiter = char::from(delimiter);
+        let text = Vec::from_iter(&self.fields).join(&delimiter.to_string());
+        let record = |line: &str| {
+            let cells = line.split(delimiter).filter(|cell| delimiter != ' ' || !cell.is_empty());
+            let quote = (delimiter == ' ' && line.starts_with(' ')).then_some("\"");
+            Self { fields: quote.into_iter().chain(cells).collect(), ..*self }
+        };
+        text.split(['\r', '\n']).map(record).collect()
+    }
+
+    /// `#DIV/0!` and `#1` start no comment.
+    pub fn is_comment(&self) -> bool {
+        let start = self.cell(0);
+        start == "#" || start.starts_with("# ")
     }
 
     pub fn has_delimiter(&self) -> bool {
@@ -53,12 +80,23 @@ impl Record {
 pub struct Records<'a> {
     reader: Reader<Lines<'a>>,
     delimiter: u8,
+    /// The first line so far whose bytes are not text in the file's encoding.
+    pub first_undecodable: Option<usize>,
 }
 
 impl<'a> Records<'a> {
-    pub fn new(mut file: &'a File, delimiter: u8) -> Result<Self> {
+    pub fn new(mut file: &'a File, delimiter: u8, options: &Options) -> Result<Self> {
+        let encoding = |label: &String| {
+            Encoding::for_label_no_replacement(label.as_bytes()).with_context(|| {
+                format!("{label:?} is not an encoding, such as windows-1252, shift_jis or utf-16le")
+            })
+        };
         file.rewind()?;
-        let text = DecodeReaderBytesBuilder::new().strip_bom(true).utf8_passthru(true).build(file);
+        let text = DecodeReaderBytesBuilder::new()
+            .encoding(options.encoding.as_ref().map(encoding).transpose()?)
+            .bom_override(true)
+            .strip_bom(true)
+            .build(file);
         let text = Box::new(BufReader::new(text.chain(&b"\n"[..])));
         let lines = Lines {
             text,
@@ -71,7 +109,7 @@ impl<'a> Records<'a> {
         };
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(delimiter);
-        Ok(Self { reader: builder.from_reader(lines), delimiter })
+        Ok(Self { reader: builder.from_reader(lines), delimiter, first_undecodable: None })
     }
 
     pub fn next(&mut self) -> Result<Option<Record>> {
@@ -82,9 +120,13 @@ impl<'a> Records<'a> {
         lines.pending = 0;
         // The text ends in a line break, so only an open quote carries a record to its very end.
         ensure!(!(is_record && lines.is_done), "line {line} opens a quote that is never closed");
+        let mut fields = StringRecord::from_byte_record_lossy(fields);
+        if fields.as_slice().contains(char::REPLACEMENT_CHARACTER) {
+            self.first_undecodable.get_or_insert(line);
+        }
         // Spaces align columns, so a run of them is one delimiter.
         if self.delimiter == b' ' {
-            fields = fields.iter().filter(|field| !field.is_empty()).collect();
+            fields = fields.iter().filter(|f| !without_list_punctuation(f).is_empty()).collect();
         }
         Ok(is_record.then_some(Record { line, last_line: lines.line, fields }))
     }

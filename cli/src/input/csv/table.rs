@@ -1,251 +1,281 @@
-//! Finds the table in a CSV file, from its first records: the delimiter, the header and the width.
+//! Finds where the table in a CSV file starts, and which line names its columns.
 
 use std::fs::File;
 
 use anyhow::{Context, Result, bail, ensure};
 
 use super::Options;
-use super::cell::{Cell, Mark, is_spoilt};
-use super::records::{Record, Records};
+use super::cell::{self, Cell, DecimalMark};
+use super::delimiter::Sample;
+use super::pattern::{Role, RowPattern};
+use super::records::Record;
 
-const SAMPLE_RECORDS: usize = 200;
-const SAMPLE_BYTES: usize = 1 << 18;
 const MAX_COLUMNS: usize = 1 << 16;
 
-pub struct Table {
+pub struct Table<'a> {
     pub delimiter: u8,
     pub header: Option<Record>,
     /// The first line of values.
     pub start: usize,
     pub width: usize,
-    /// The lines above `start` that are neither blank nor the header.
-    pub skipped: Vec<usize>,
+    pub pattern: RowPattern<'a>,
 }
 
-impl Table {
-    pub fn find(file: &File, options: &Options) -> Result<Self> {
-        let (delimiter, mut sample) = split(file, options)?;
+/// The indices in the sample of the header, and of the first row.
+type Top = (Option<usize>, usize);
+
+impl<'a> Table<'a> {
+    pub fn find(file: &File, options: &'a Options, notes: &mut Vec<String>) -> Result<Self> {
+        let Sample { delimiter, records: sample, .. } = Sample::read(file, options)?;
+        let given = options.header.filter(|&line| line > 0);
+        if let Some(line) = given {
+            let is_there = sample.first().is_some_and(|record| record.line == line);
+            ensure!(is_there, "line {line} holds no header");
+        }
         ensure!(!sample.is_empty(), "it is empty");
-        let numeric = numeric_columns(&sample);
-        if numeric.is_empty() && options.delimiter.is_none() {
-            let spaced = sample.iter().find(|record| has_spaced_numbers(record));
-            if let Some(Record { line, .. }) = spaced {
-                bail!(
-                    "line {line} has spaces between numbers: give `--delimiter ' '` if they separate cells"
-                );
-            }
-        }
+        let below = &sample[usize::from(given.is_some())..];
+        let (pattern, typical) =
+            RowPattern::find(below, options).with_context(|| no_numbers(&sample))?;
+        let search = Search { sample: &sample, pattern: &pattern, delimiter, options };
         let (header, start) = match options.header {
-            None => guess_header(&sample, &numeric, options)?,
-            Some(0) => {
-                let above = &sample[..first_row(&sample, &numeric)];
-                (None, above.iter().rposition(|row| !is_missing(row)).map_or(0, |title| title + 1))
-            }
-            Some(line) => {
-                let header = sample.iter().position(|record| record.line == line);
-                let header = header.with_context(|| format!("line {line} holds no header"))?;
-                // A row of units may follow.
-                let has_units = sample.get(header + 1).is_some_and(|row| is_words(row, &numeric));
-                (Some(header), header + 1 + usize::from(has_units))
-            }
+            None => search.guess_top(typical)?,
+            Some(0) => (None, search.skip_titles(search.first_row(typical))),
+            // Units may follow.
+            Some(_) => (Some(0), (1..).find(|&at| search.role(at) != Role::Words).unwrap_or(1)),
         };
-        // A title above a header may be a date, and a header that was asked for may be anything.
-        let unvouched = header.map_or(0, |at| at + usize::from(options.header.is_some()));
-        sample[unvouched..start].iter().try_for_each(|record| check_words(record, &numeric))?;
-        if let Some(at) = header {
-            sample[at].uncomment(delimiter);
+
+        let (header, rows) = (header.map(|at| sample[at].uncommented(delimiter)), &sample[start..]);
+        if options.header.is_none() && header.is_none() && may_be_names(rows) {
+            let line = rows[0].line;
+            notes.push(format!(
+                "line {line} was read as values; give `--header {line}` if its whole numbers name the columns"
+            ));
         }
-        let last_numeric = numeric.last().map_or(0, |last| last + 1);
-        let usual = header.map_or_else(|| usual_width(&sample[start..]), |at| sample[at].width());
-        let width = if header.is_some() { usual } else { usual.max(last_numeric) };
+        let is_pair = |row: &Record| {
+            row.fields.len() == 2
+                && cell::parse(&format!("{},{}", &row.fields[0], &row.fields[1])).is_some()
+        };
+        let is_guessed = options.delimiter.is_none() && options.decimal.is_none();
+        if header.is_none() && delimiter == b',' && is_guessed && rows.iter().all(is_pair) {
+            notes.push("read two columns of whole numbers; give `--decimal comma` if they are one column of decimals".into());
+        }
+        let width = header.as_ref().map_or_else(|| search.width(rows), Record::width);
         ensure!(width <= MAX_COLUMNS, "it has {width} columns; the limit is {MAX_COLUMNS}");
-        let above = sample[..start].iter().enumerate().filter(|&(index, _)| Some(index) != header);
-        let skipped = above.map(|(_, record)| record.line).collect();
-        let start = sample[..start].last().map_or(1, |record| record.line + 1);
-        Ok(Self {
-            delimiter,
-            header: header.map(|at| sample.swap_remove(at)),
-            start,
-            width,
-            skipped,
+        let start = sample[..start].last().map_or(1, |record| record.last_line + 1);
+        Ok(Self { delimiter, header, start, width, pattern })
+    }
+}
+
+/// Why the sample has no number, by its likeliest cell.
+fn no_numbers(sample: &[Record]) -> String {
+    let cells = || sample.iter().flat_map(|row| row.cells().map(|text| (row.line, text)));
+    let malformed = cells().find(|(_, text)| matches!(Cell::new(text, &[]), Cell::Malformed));
+    match malformed.or_else(|| cells().find(|cell| cell.0 > sample[0].line)) {
+        _ if cells().any(|(_, text)| text.contains('\0')) => {
+            "it is not UTF-8 text; if it is text, give `--encoding`, such as `--encoding utf-16le`"
+                .into()
+        }
+        Some((line, text)) => format!(
+            "it has no column of numbers: line {line}: {:?} is not a number; give `--delimiter` if it is several cells, or `--header` if the table starts far below",
+            String::from_iter(text.chars().take(40))
+        ),
+        None => "it has no rows of numbers".into(),
+    }
+}
+
+fn has_mark(record: &Record) -> bool {
+    record.cells().any(|text| matches!(Cell::new(text, &[]), Cell::Number(_, Some(_))))
+}
+
+/// Whether the first row has only whole numbers, as years or wavelengths are, above fractions.
+fn may_be_names(rows: &[Record]) -> bool {
+    rows[0].has_delimiter() && !has_mark(&rows[0]) && rows.iter().any(has_mark)
+}
+
+struct Search<'a> {
+    sample: &'a [Record],
+    pattern: &'a RowPattern<'a>,
+    delimiter: u8,
+    options: &'a Options,
+}
+
+impl Search<'_> {
+    fn role(&self, index: usize) -> Role {
+        self.sample.get(index).map_or(Role::Gap, |record| self.pattern.role(record))
+    }
+
+    /// Whether the line has as many cells as a row.
+    fn is_aligned(&self, index: usize) -> bool {
+        self.sample[index].uncommented(self.delimiter).fields.len() == self.pattern.cells()
+    }
+
+    /// Whether no blank line follows it.
+    fn is_adjacent(&self, index: usize) -> bool {
+        self.sample[index].last_line + 1 == self.sample[index + 1].line
+    }
+
+    /// The start of the run of lines that ends before `end`, and that all pass the test.
+    fn run_start(&self, end: usize, test: impl Fn(usize) -> bool) -> usize {
+        (0..end).rfind(|&index| !test(index)).map_or(0, |index| index + 1)
+    }
+
+    fn first_row(&self, typical: usize) -> usize {
+        self.run_start(typical, |index| {
+            let is_set_apart =
+                self.pattern.may_be_metadata(&self.sample[index]) && !self.is_adjacent(index);
+            matches!(self.role(index), Role::Row | Role::Gap) && !is_set_apart
         })
     }
-}
 
-/// The delimiter, and the first records that are not blank. The best cuts all records alike, and
-/// uncovers the most numbers, or else cells.
-fn split(file: &File, options: &Options) -> Result<(u8, Vec<Record>)> {
-    let score = |&delimiter: &u8| {
-        // A fault comes to light again below, if this delimiter wins on the records before it.
-        let mut sample = Vec::new();
-        read_sample(file, delimiter, options, &mut sample).ok();
-        let cells = sample.iter().flat_map(Record::cells).map(|text| Cell::new(&text));
-        let (mut all, mut numbers, mut as_asked) = (0, 0, 0);
-        for cell in cells {
-            all += 1;
-            if let Cell::Number(_, mark) = cell {
-                numbers += 1;
-                as_asked += usize::from(mark.is_some() && mark == options.decimal);
-            }
-        }
-        let is_even =
-            sample.iter().all(|row| row.has_delimiter() && row.cells().len() * sample.len() == all);
-        (as_asked, is_even && numbers > 0, numbers, if numbers == 0 { all } else { 0 })
-    };
-    // The last wins a tie: `1,5;2,5` has two numbers either way.
-    let best = || b",|\t;".iter().copied().max_by_key(score).unwrap_or(b',');
-    let delimiter = options.delimiter.unwrap_or_else(best);
-    let mut sample = Vec::new();
-    read_sample(file, delimiter, options, &mut sample)?;
-    Ok((delimiter, sample))
-}
-
-fn read_sample(
-    file: &File,
-    delimiter: u8,
-    options: &Options,
-    sample: &mut Vec<Record>,
-) -> Result<()> {
-    let mut records = Records::new(file, delimiter)?;
-    while sample.len() < SAMPLE_RECORDS
-        && (sample.len() < 4 || records.bytes_read() < SAMPLE_BYTES)
-        && let Some(record) = records.next()?
-    {
-        if record.width() > 0 {
-            // Of the text above a given header, however long, only the ends are needed.
-            if options.header.is_some_and(|header| record.line < header) {
-                sample.truncate(1);
-            }
-            sample.push(record);
-        }
+    /// With no header above it, a lone cell of text is a title, and not a row with gaps.
+    fn skip_titles(&self, start: usize) -> usize {
+        let is_title = |index: usize| {
+            let record = &self.sample[index];
+            self.role(index) == Role::Gap
+                && record.width() == 1
+                && !matches!(Cell::new(record.cell(0), &[]), Cell::Missing)
+        };
+        (start..).find(|&index| !is_title(index)).unwrap_or(start)
     }
-    Ok(())
-}
 
-fn usual_width(records: &[Record]) -> usize {
-    let mut widths: Vec<usize> = records.iter().map(Record::width).collect();
-    widths.sort_unstable();
-    widths.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map_or(0, |run| run[0])
-}
+    /// Of a table with no header: up to the last cell that any row needs.
+    fn width(&self, rows: &[Record]) -> usize {
+        let is_row = |row: &&Record| self.pattern.role(row) == Role::Row;
+        let aligned =
+            rows.iter().filter(is_row).filter(|row| row.fields.len() == self.pattern.cells());
+        aligned.map(Record::width).max().unwrap_or(0)
+    }
 
-/// The columns that hold more numbers than text, among the records that hold any number.
-fn numeric_columns(sample: &[Record]) -> Vec<usize> {
-    let mut balance = vec![0_i32; sample.iter().map(Record::width).max().unwrap_or(0)];
-    for record in sample {
-        let cells: Vec<Cell> = record.cells().map(|text| Cell::new(&text)).collect();
-        if cells.iter().any(|cell| cell.is_number()) {
-            for (balance, cell) in balance.iter_mut().zip(cells) {
-                *balance += i32::from(cell.is_number()) - i32::from(cell.is_text());
+    fn guess_top(&self, typical: usize) -> Result<Top> {
+        let first = self.first_row(typical);
+        let is_full_metadata = |index| self.role(index) == Role::Metadata && self.is_aligned(index);
+        let labelled = self.run_start(first, is_full_metadata);
+        // Below a full header, what looks like metadata is a row with a word in it.
+        let names = labelled.checked_sub(1).filter(|&above| {
+            let is_full = self.sample[above].filled() >= self.pattern.width();
+            self.role(above) == Role::Words && (labelled == first || is_full)
+        });
+        let top = match names.map(|last| self.header(last, first)).transpose()?.flatten() {
+            Some(header) => (Some(header), labelled),
+            None => self.top_without_names(self.skip_titles(first))?,
+        };
+        (0..top.1)
+            .filter(|&at| Some(at) != top.0)
+            .try_for_each(|at| self.check_skipped(at, top))?;
+        Ok(top)
+    }
+
+    /// Refuses to leave out a line whose numbers could as well be a row's.
+    fn check_skipped(&self, index: usize, (header, start): Top) -> Result<()> {
+        let (record, line) = (&self.sample[index], self.sample[index].line);
+        let numbers = record.cells().filter(|text| Cell::new(text, &[]).is_number()).count();
+        if numbers == 0 || !self.is_aligned(index) || record.filled() < self.pattern.width().min(2)
+        {
+            return Ok(());
+        }
+        let is_labelled = Cell::new(record.cell(0), &[]).is_text();
+        match self.role(index) {
+            Role::Row if !is_labelled || record.filled() >= self.pattern.cells() => {
+                let words = self.sample[header.unwrap_or(start - 1)].line;
+                bail!(
+                    "line {words} has text where the lines around it have numbers; give `--header {words}` if the table starts there, or `--missing` with the text that stands for no value"
+                )
             }
+            Role::Metadata if header.is_none() && !record.is_comment() => {
+                ensure!(
+                    numbers == 1 && !has_mark(record),
+                    "line {line}: {:?} is not a number; give `--header {line}` if that line names the columns, or `--header 0` if it is metadata",
+                    record.cell(0)
+                );
+                Ok(())
+            }
+            _ => Ok(()),
         }
     }
-    (0..balance.len()).filter(|&column| balance[column] > 0).collect()
-}
 
-fn filled(record: &Record) -> usize {
-    record.cells().filter(|cell| !cell.is_empty()).count()
-}
-
-fn is_missing(record: &Record) -> bool {
-    record.cells().all(|text| matches!(Cell::new(&text), Cell::Missing))
-}
-
-fn has_number(record: &Record, numeric: &[usize]) -> bool {
-    numeric.iter().any(|&column| Cell::new(&record.cell(column)).is_number())
-}
-
-fn has_spaced_numbers(record: &Record) -> bool {
-    let text = record.cell(0);
-    text.contains(' ') && text.split_whitespace().all(|word| Cell::new(word).is_number())
-}
-
-/// Refuses to take a spoilt number for a name, a unit or a title.
-fn check_words(record: &Record, numeric: &[usize]) -> Result<()> {
-    let spoilt = numeric.iter().map(|&column| record.cell(column)).find(|cell| is_spoilt(cell));
-    let (Some(cell), line) = (spoilt, record.line) else { return Ok(()) };
-    bail!(
-        "line {line}: {cell:?} is not a number; if that line names the columns, give `--header {line}`"
-    )
-}
-
-/// Whether it has text, and no number, where the rows have numbers.
-fn is_words(record: &Record, numeric: &[usize]) -> bool {
-    let has_text = numeric.iter().any(|&column| Cell::new(&record.cell(column)).is_text());
-    has_text && !has_number(record, numeric)
-}
-
-/// The first record that looks like a row of the table, and not like `Rate,100` above it.
-fn first_row(sample: &[Record], numeric: &[usize]) -> usize {
-    let rows = || sample.iter().enumerate().filter(|(_, record)| has_number(record, numeric));
-    let fullest = rows().map(|(_, record)| filled(record)).max().unwrap_or(0);
-    let Some((full, _)) = rows().find(|(_, row)| filled(row) == fullest) else {
-        return sample.len().min(1);
-    };
-    // Rows with gaps may come first. Whatever has a number and no header below it is a row too.
-    let header = sample[..full].iter().rposition(|row| is_words(row, numeric));
-    let first_number = || rows().next().map_or(0, |(index, _)| index);
-    match header {
-        Some(header) if 2 * filled(&sample[header]) >= fullest => header + 1,
-        _ => first_number(),
-    }
-}
-
-/// The indices of the header and of the first row.
-fn guess_header(
-    sample: &[Record],
-    numeric: &[usize],
-    options: &Options,
-) -> Result<(Option<usize>, usize)> {
-    let start = first_row(sample, numeric);
-    let Some(header) = start.checked_sub(1) else {
+    /// Where the first row could be a header that has no words.
+    fn top_without_names(&self, start: usize) -> Result<Top> {
+        let (row, line) = (&self.sample[start], self.sample[start].line);
         // pandas numbers the columns, after an empty cell above its index.
         let is_counted =
-            |skip| sample[0].cells().skip(skip).zip(0_u32..).all(|(cell, n)| cell == n.to_string());
-        if sample[0].cell(0).is_empty() && is_counted(1) {
-            return Ok((Some(0), 1));
+            |skip| row.cells().skip(skip).zip(0_u32..).all(|(c, n)| c == n.to_string());
+        if row.cell(0).is_empty() && is_counted(1) {
+            return Ok((Some(start), start + 1));
         }
-        let has_marks = sample.iter().flat_map(Record::cells).any(|cell| cell.contains('.'));
-        ensure!(
-            !(is_counted(0) && has_marks && numeric.len() > 1),
-            "line {0} could be values or the columns' numbers: give `--header {0}`, or `--header 0` if there is none",
-            sample[0].line
-        );
-        return Ok((None, start));
-    };
-    let (names, line) = (&sample[header], sample[header].line);
-    check_words(names, numeric)?;
-    ensure!(
-        !is_missing(names),
-        "line {line} could be missing values or the columns' names: give `--header {line}`, or `--header 0` if there is none"
-    );
-    if numeric.last().is_some_and(|&last| last >= names.width()) {
-        let is_split = |row: &Record| {
-            let marked =
-                |text: String| matches!(Cell::new(&text), Cell::Number(_, Some(Mark::Point)));
-            row.width() <= 2 * names.width() && !row.cells().any(marked)
+        let could_be = if self.role(start) == Role::Gap && !Cell::new(row.cell(0), &[]).is_text() {
+            "missing values or the columns' names"
+        } else if is_counted(0) && may_be_names(&self.sample[start..]) {
+            "values or the columns' numbers"
+        } else {
+            return Ok((None, start));
         };
-        let may_be_decimal = options.delimiter.is_none() && sample[start..].iter().all(is_split);
-        ensure!(
-            names.width() == 1 && !may_be_decimal,
-            "line {} has more cells than line {line} has names: give `--decimal comma` if the commas are decimal, or `--header 0` if line {line} is a title",
-            sample[start..].iter().find(|row| row.width() > names.width()).unwrap_or(names).line
-        );
-        return Ok((None, start));
+        bail!(
+            "line {line} could be {could_be}: give `--header {line}`, or `--header 0` if there is none"
+        )
     }
-    if let Some(above) = header.checked_sub(1).map(|index| &sample[index]) {
-        // Over one column, a title and a name must be told from a name and a spoilt value.
-        let is_title = match filled(names) {
-            1 => {
-                above.cell(0).contains(' ')
-                    && !names.cell(0).contains(|c: char| c == '#' || c.is_numeric())
-            }
-            count => filled(above) < count,
+
+    /// The header, among the lines of words that end at `last`. The rows start at `first_row`.
+    fn header(&self, last: usize, first_row: usize) -> Result<Option<usize>> {
+        let sample = self.sample;
+        let is_alike = |index: usize| {
+            self.role(index) == Role::Words
+                && self.is_adjacent(index)
+                && sample[index].fields.len() == sample[last].fields.len()
         };
-        ensure!(
-            above.line + 1 < line || is_title,
-            "lines {0} and {line} could each be the header: give `--header {0}` or `--header {line}`",
-            above.line
-        );
+        let first = self.run_start(last, is_alike);
+        // Names come before units, and fill at least as many cells.
+        let fullest = (first..=last).rev().max_by_key(|&index| sample[index].filled());
+        let header = match fullest.filter(|&index| index < last && !self.is_title(index, last)) {
+            // Two cells could be a key and its value, and one a title.
+            Some(index) if sample[index].filled() > 2 => index,
+            Some(index) => bail!(
+                "lines {0} and {1} could each be the header: give `--header {0}` or `--header {1}`",
+                sample[index].line,
+                sample[last].line
+            ),
+            None => last,
+        };
+        Ok(self.names_all_columns(header, first_row)?.then_some(header))
     }
-    Ok((Some(header), start))
+
+    /// Whether a line that is as full as the one at `names` is plainly not the header.
+    fn is_title(&self, index: usize, names: usize) -> bool {
+        let (title, name) = (self.sample[index].cell(0), self.sample[names].cell(0));
+        // Over one column, a title and a name must be told from a name and a damaged value.
+        let is_sentence =
+            title.contains(' ') && !name.contains(|c: char| c == '#' || c.is_numeric());
+        let is_in_metadata = (0..index).any(|above| self.role(above) == Role::Metadata);
+        match self.sample[index].filled() {
+            1 => is_sentence || title.starts_with('#'),
+            2 => is_in_metadata || title.starts_with('#'),
+            _ => title.starts_with('#') && !name.starts_with('#'),
+        }
+    }
+
+    /// A line with too few names is a title, unless decimal commas could have cut the rows.
+    fn names_all_columns(&self, header: usize, first_row: usize) -> Result<bool> {
+        let (names, rows) = (&self.sample[header], &self.sample[first_row..]);
+        if self.delimiter == b' ' && self.options.delimiter.is_none() {
+            // Names with spaces in them cannot be matched with their columns.
+            return Ok(self.is_aligned(header));
+        }
+        if names.width() >= self.pattern.width() {
+            return Ok(true);
+        }
+        let is_cut = |row: &Record| {
+            let has_point =
+                |text| matches!(Cell::new(text, &[]), Cell::Number(_, Some(DecimalMark::Point)));
+            row.width() <= 2 * names.width() && !row.cells().any(has_point)
+        };
+        let may_be_decimal =
+            self.delimiter == b',' && self.options.delimiter.is_none() && rows.iter().all(is_cut);
+        let is_title = names.width() == 1 || names.cell(0).starts_with('#');
+        ensure!(
+            is_title && !may_be_decimal,
+            "line {} has more cells than line {1} has names: give `--decimal comma` if the commas are decimal, or `--header 0` if line {1} is a title",
+            rows.iter().find(|row| row.width() > names.width()).unwrap_or(names).line,
+            names.line
+        );
+        Ok(false)
+    }
 }
