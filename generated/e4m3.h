@@ -114,6 +114,20 @@ static inline float e4m3_to_f32(uint8_t code) {
     return picofloat_c_float(e4m3_decode(code));
 }
 
+// The leading zeros of a value that is not 0.
+static inline uint32_t e4m3_impl_leading_zeros(uint32_t value) {
+    const uint32_t zeros = (value < 0x10000u) ? 16u : 0u;
+    const uint32_t normalized = value << zeros;
+    const uint32_t zeros2 = (normalized < 0x1000000u) ? 8u : 0u;
+    const uint32_t normalized2 = normalized << zeros2;
+    const uint32_t zeros3 = (normalized2 < 0x10000000u) ? 4u : 0u;
+    const uint32_t normalized3 = normalized2 << zeros3;
+    const uint32_t zeros4 = (normalized3 < 0x40000000u) ? 2u : 0u;
+    const uint32_t normalized4 = normalized3 << zeros4;
+    const uint32_t zeros5 = (normalized4 < 0x80000000u) ? 1u : 0u;
+    return zeros + zeros2 + zeros3 + zeros4 + zeros5;
+}
+
 // The code of value / 2^fraction_bits, rounded once.
 static inline uint8_t e4m3_from_fixed(int32_t value, uint32_t fraction_bits) {
     // 256 + the bit of `value` that is worth the smallest normal value.
@@ -126,20 +140,11 @@ static inline uint8_t e4m3_from_fixed(int32_t value, uint32_t fraction_bits) {
     const uint32_t magnitude2 = (magnitude >> over) | (((0u - magnitude) >> over) & 1u);
     // Normalising stops at that bit, which lines subnormals up.
     const uint32_t marked = magnitude2 | (UINT32_C(1) << top);
-    const uint32_t zeros = (marked < 0x10000u) ? 16u : 0u;
-    const uint32_t normalized = marked << zeros;
-    const uint32_t zeros2 = (normalized < 0x1000000u) ? 8u : 0u;
-    const uint32_t normalized2 = normalized << zeros2;
-    const uint32_t zeros3 = (normalized2 < 0x10000000u) ? 4u : 0u;
-    const uint32_t normalized3 = normalized2 << zeros3;
-    const uint32_t zeros4 = (normalized3 < 0x40000000u) ? 2u : 0u;
-    const uint32_t normalized4 = normalized3 << zeros4;
-    const uint32_t zeros5 = (normalized4 < 0x80000000u) ? 1u : 0u;
-    const uint32_t zeros6 = zeros + zeros2 + zeros3 + zeros4 + zeros5;
-    const uint32_t binades = 31u - top + ((magnitude2 < 1u) ? 0u : under) - zeros6;
-    const uint32_t normalized5 = magnitude2 << zeros6;
+    const uint32_t zeros = e4m3_impl_leading_zeros(marked);
+    const uint32_t binades = 31u - top + ((magnitude2 < 1u) ? 0u : under) - zeros;
+    const uint32_t normalized = magnitude2 << zeros;
     // The code in fixed point, as if the codes went on for ever.
-    const uint32_t position = ((normalized5 >> 8u) | (((0u - normalized5) >> 8u) & 1u)) + (binades << 23u);
+    const uint32_t position = ((normalized >> 8u) | (((0u - normalized) >> 8u) & 1u)) + (binades << 23u);
     // A tie falls short of half a step, unless `odd` lifts it.
     const uint32_t short_of_tie = position - 1u;
     const uint32_t odd = ((short_of_tie >> 19u) >> 1u) & 1u;

@@ -16,7 +16,7 @@ pub mod wgsl;
 
 use crate::kernel::Kernel;
 use crate::part::Offer;
-use crate::program::{Arithmetic, Lowering};
+use crate::program::Lowering;
 use crate::unit::Unit;
 
 pub type Placeholders = Vec<(&'static str, String)>;
@@ -25,7 +25,6 @@ pub struct Backend {
     pub name: &'static str,
     pub extension: &'static str,
     pub lowering: Lowering,
-    pub arithmetic: Arithmetic,
     /// What starts a line comment.
     pub comment: &'static str,
     pub parts: Offer,

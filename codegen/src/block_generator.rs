@@ -4,6 +4,7 @@ use minifloat_tables::block::{Element, Scale, Span, rule};
 
 use crate::part::Wishes;
 use crate::program::block::BlockProgram;
+use crate::program::check::{self, Fault};
 use crate::unit::{Block, Unit};
 use crate::{BlockSpec, Kernel, Part, Target, UnsupportedSource, kernel, self_test};
 
@@ -61,9 +62,10 @@ impl BlockGenerator {
         offer.map_or(Vec::new(), |offer| self.wishes.choose(offer))
     }
 
-    /// A file that stands alone, and is the same bytes on every run.
+    /// A file that stands alone, and is the same bytes on every run. Its functions are first run
+    /// against the reference, on a block from each binade of `f32`.
     pub fn source(&self, target: Target) -> Result<String, UnsupportedSource> {
-        self.unit(target).map(|unit| (unit.backend.source)(&unit))
+        self.checked(self.unit(target)?).map(|unit| (unit.backend.source)(&unit))
     }
 
     /// The entry points of [`source`](Self::source). Only CUDA, HIP and WGSL have any.
@@ -78,7 +80,17 @@ impl BlockGenerator {
 
     /// A C, CUDA or HIP program that checks [`source`](Self::source) wherever it is run.
     pub fn self_test(&self, target: Target) -> Result<String, UnsupportedSource> {
-        self_test::source(&self.unit(target)?, target, None)
+        self_test::source(&self.checked(self.unit(target)?)?, target, None)
+    }
+
+    fn checked(&self, unit: Unit) -> Result<Unit, UnsupportedSource> {
+        match check::blocks(&unit.functions, self.block.format) {
+            Ok(()) => Ok(unit),
+            Err(Fault { function, mismatch }) => Err(UnsupportedSource(format!(
+                "a bug in picofloat: {}_{function} takes {:#X} to {:#X}, but the reference says {:#X}",
+                unit.prefix, mismatch.input, mismatch.actual, mismatch.expected
+            ))),
+        }
     }
 
     fn unit(&self, target: Target) -> Result<Unit, UnsupportedSource> {
@@ -117,5 +129,22 @@ impl BlockGenerator {
             _ => "times an f32 for the tensor".into(),
         };
         format!("{}: runs of {run} {elements},\nunder a scale < {scale} > {rule}.", self.spec)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ScaleRule;
+
+    #[test]
+    fn a_file_with_another_scale_rule_is_refused() {
+        let floor: BlockSpec = "mxfp4".parse().unwrap();
+        let judge = BlockGenerator::new(&floor).unwrap();
+        for rule in [ScaleRule::Ceil, ScaleRule::Even, ScaleRule::Rceil] {
+            let planted = BlockGenerator::new(&floor.clone().with_rule(rule).unwrap()).unwrap();
+            let error = judge.checked(planted.unit(Target::C).unwrap()).err().unwrap();
+            assert!(error.0.starts_with("a bug in picofloat: mxfp4_scale takes 0x"), "{error}");
+        }
     }
 }

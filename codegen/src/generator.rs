@@ -20,13 +20,16 @@ pub struct Generator {
 }
 
 impl Generator {
-    /// Builds the spec's golden table and its programs, and runs the programs on every code and on
-    /// both ends of every row. An error is a bug in picofloat, caught before it reached any source.
+    /// Builds the spec's golden table and its programs, and runs the programs: on every code, on
+    /// both ends of every row, and each part's functions on a sample. An error is a bug in
+    /// picofloat, caught before it reached any source.
     pub fn new(spec: &Spec) -> Result<Self, Mismatch> {
         let table = GoldenTable::new(spec.format(), spec.policy());
         let lowerings = [Lowering::Masks, Lowering::Selects, Lowering::Adds];
         let programs = lowerings.map(|lowering| Program::new(spec, lowering));
-        programs.iter().try_for_each(|program| program.check(&table))?;
+        for program in &programs {
+            program.check(&table, &program.functions(Part::ALL))?;
+        }
         Ok(Self { spec: spec.clone(), table, programs, wishes: Wishes::default() })
     }
 
@@ -70,7 +73,7 @@ impl Generator {
         self_test::source(&self.unit(target), target, Some(&self.table))
     }
 
-    fn unit(&self, target: Target) -> Unit {
+    pub(crate) fn unit(&self, target: Target) -> Unit {
         let (backend, parts) = (target.backend(), self.parts(target));
         let (title, flags) = (self.spec.with_source_options(), self.wishes.flags(&backend.parts));
         Unit {
@@ -82,8 +85,7 @@ impl Generator {
             policy: self.spec.policy(),
             block: None,
             section: self.spec.table_section(),
-            functions: self.programs[backend.lowering as usize]
-                .functions(&parts, backend.arithmetic),
+            functions: self.programs[backend.lowering as usize].functions(&parts),
             parts,
         }
     }

@@ -34,10 +34,8 @@ pub enum Op {
     Max,
     /// A truth value, which only `Select` reads.
     Less,
-    /// On `f32` bits, rounded to nearest even. Which NaN comes out is up to the target.
-    FloatMul,
-    FloatDiv,
-    /// The same, but only where flushing subnormals to zero would change nothing.
+    /// On `f32` bits, rounded to nearest even. The operands and the sum are finite, and flushing
+    /// subnormals to zero must change nothing.
     FloatAdd,
 }
 
@@ -58,8 +56,6 @@ impl Op {
             Self::Max => a.max(b),
             Self::Less => u32::from(a < b),
             Self::FloatAdd => (f32::from_bits(a) + f32::from_bits(b)).to_bits(),
-            Self::FloatMul => (f32::from_bits(a) * f32::from_bits(b)).to_bits(),
-            Self::FloatDiv => (f32::from_bits(a) / f32::from_bits(b)).to_bits(),
         }
     }
 }
@@ -68,23 +64,10 @@ impl Op {
 pub enum Expr {
     Param(usize),
     Const(u32),
-    /// Only for a target whose arithmetic is native.
-    LeadingZeros(Id),
     Binary(Op, Id, Id),
-    Select {
-        test: Id,
-        if_true: Id,
-        if_false: Id,
-    },
-    Lookup {
-        table: usize,
-        row: Option<Id>,
-        column: Id,
-    },
-    Call {
-        callee: usize,
-        arguments: [Option<Id>; MAX_PARAMS],
-    },
+    Select { test: Id, if_true: Id, if_false: Id },
+    Lookup { table: usize, row: Option<Id>, column: Id },
+    Call { callee: usize, arguments: [Option<Id>; MAX_PARAMS] },
 }
 
 impl Expr {
@@ -92,7 +75,6 @@ impl Expr {
         let first = |[a, b, c]: [Option<Id>; 3]| [a, b, c, None, None];
         let operands = match self {
             Self::Param(_) | Self::Const(_) => [None; MAX_PARAMS],
-            Self::LeadingZeros(a) => first([Some(a), None, None]),
             Self::Binary(_, a, b) => first([Some(a), Some(b), None]),
             Self::Select { test, if_true, if_false } => first([test, if_true, if_false].map(Some)),
             Self::Lookup { row, column, .. } => first([row, Some(column), None]),
@@ -183,9 +165,20 @@ impl Signature {
     }
 }
 
+/// A function that a language may replace with an instruction. The others print its body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    /// Of a value that is not 0.
+    LeadingZeros,
+    /// On `f32` bits, in whatever mode the CPU is. Which NaN comes out is up to the target.
+    FloatMul,
+    FloatDiv,
+}
+
 #[derive(Clone, Debug)]
 pub struct Function {
     pub signature: Signature,
+    pub intrinsic: Option<Intrinsic>,
     pub tables: Vec<Table>,
     pub callees: Vec<Arc<Function>>,
     /// Only nodes that the result needs. The result is the last.
@@ -200,7 +193,6 @@ impl Function {
             let value = match node.expr {
                 Expr::Param(index) => arguments[index],
                 Expr::Const(value) => value,
-                Expr::LeadingZeros(a) => values[a].leading_zeros(),
                 Expr::Binary(op, a, b) => op.apply(values[a], values[b]),
                 Expr::Select { test, if_true, if_false } => {
                     values[if values[test] == 0 { if_false } else { if_true }]
@@ -217,6 +209,7 @@ impl Function {
             };
             values.push(value);
         }
-        values[values.len() - 1]
+        let result = values[values.len() - 1];
+        if self.signature.returns == Type::Bool { result.min(1) } else { result }
     }
 }

@@ -25,6 +25,7 @@ mod block_spec;
 mod data;
 #[cfg(feature = "generator")]
 mod generator;
+#[allow(missing_docs, reason = "only `for_tests` exports it")]
 mod ir;
 mod kernel;
 #[cfg(feature = "generator")]
@@ -68,6 +69,22 @@ pub use target::Target;
 #[cfg(feature = "generator")]
 pub use unsupported::UnsupportedSource;
 
+/// What the tests of the printers need. Not part of the public API.
+#[cfg(feature = "generator")]
+#[doc(hidden)]
+pub mod for_tests {
+    pub use crate::ir::{Builder, Function, Op, Signature, Table, Type, Value};
+    pub use crate::program::fixed::leading_zeros;
+    use crate::{Generator, Target};
+
+    /// A generator's file with one more function.
+    pub fn source_with(generator: &Generator, target: Target, function: Function) -> String {
+        let mut unit = generator.unit(target);
+        unit.functions.push(function);
+        (unit.backend.source)(&unit)
+    }
+}
+
 /// What `minifloat!` needs. Not part of the public API.
 #[doc(hidden)]
 pub mod for_macro {
@@ -81,11 +98,12 @@ pub mod for_macro {
     /// table would slow every build, so only narrow ones are checked.
     pub fn rust_source(spec: &Spec) -> Result<String, Mismatch> {
         let program = Program::new(spec, Lowering::Masks);
+        let functions = program.own_functions();
         if spec.format().bits() <= MAX_TABLE_BITS {
-            program.check(&GoldenTable::new(spec.format(), spec.policy()))?;
+            program.check(&GoldenTable::new(spec.format(), spec.policy()), &functions)?;
         }
         let rust = Rust { prefix: spec.prefix(), section: spec.table_section() };
-        Ok(print::functions(&rust, program.own_functions().iter().map(AsRef::as_ref)).concat())
+        Ok(print::functions(&rust, &functions).concat())
     }
 
     /// The functions of the `rust` target that are the same for every format.

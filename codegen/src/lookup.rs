@@ -192,7 +192,8 @@ impl Lookup {
         steps.push(Expr::Lookup { table: 0, row: None, column: steps.len() - 1 });
         let node = |expr| Node { expr, bounds: Bounds::ANY, label: None };
         let nodes = steps.into_iter().map(node).collect();
-        let function = Function { signature, tables: vec![table], callees: vec![], nodes };
+        let function =
+            Function { signature, intrinsic: None, tables: vec![table], callees: vec![], nodes };
         print::functions(language, [&function]).concat()
     }
 }

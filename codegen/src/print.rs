@@ -1,6 +1,6 @@
 //! Printing a function. Statements and expressions are shaped here; a [`Language`] spells them.
 
-use crate::ir::{Expr, Function, Id, Op, Table, Type};
+use crate::ir::{Expr, Function, Id, Intrinsic, Op, Table, Type};
 
 pub const INDENT: &str = "    ";
 const TABLE_WIDTH: usize = 96;
@@ -26,6 +26,11 @@ impl Code {
 
     pub fn compound(text: String) -> Self {
         Self { text, binding: Binding::Loose }
+    }
+
+    pub fn call<'c>(name: &str, arguments: impl IntoIterator<Item = &'c Self>) -> Self {
+        let arguments: Vec<_> = arguments.into_iter().map(|code| code.text.as_str()).collect();
+        Self::atom(format!("{name}({})", arguments.join(", ")))
     }
 
     pub fn infix(a: &Self, symbol: &str, b: &Self) -> Self {
@@ -75,10 +80,22 @@ pub trait Language {
         format!("{}_{name}", self.prefix())
     }
 
+    /// Names every operation, with no `_` arm, so that a new one cannot be printed by accident.
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code;
 
     fn not(&self, value: &Code) -> Code {
         Code::atom(format!("~{}", value.nested()))
+    }
+
+    /// What stands for a call, given its arguments, if the language has an instruction.
+    fn intrinsic(&self, _: Intrinsic) -> Option<fn(&[Code]) -> Code> {
+        None
+    }
+
+    /// An operator on the `f32`s that have these bits.
+    fn on_floats(&self, a: &Code, symbol: &str, b: &Code) -> Code {
+        let [a, b] = [a, b].map(|bits| self.to_type(bits, Type::F32));
+        Code::infix(&a, symbol, &b)
     }
 
     fn select(&self, test: &Code, if_true: &Code, if_false: &Code) -> Code {
@@ -92,6 +109,9 @@ pub trait Language {
 
     fn variable(&self, name: &str, is_test: bool, value: &Code) -> String;
 
+    /// A table's definition, and a blank line.
+    fn table(&self, table: &Table) -> String;
+
     /// The function's tables, then the function around its statements.
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String;
 }
@@ -101,14 +121,15 @@ pub fn functions<'f>(
     language: &dyn Language,
     functions: impl IntoIterator<Item = &'f Function>,
 ) -> Vec<String> {
-    fn visit<'f>(function: &'f Function, order: &mut Vec<&'f Function>) {
-        if order.iter().all(|known| known.signature.name != function.signature.name) {
-            function.callees.iter().for_each(|callee| visit(callee, order));
+    fn visit<'f>(language: &dyn Language, function: &'f Function, order: &mut Vec<&'f Function>) {
+        let is_known = order.iter().any(|known| known.signature.name == function.signature.name);
+        if !is_known && function.intrinsic.and_then(|kind| language.intrinsic(kind)).is_none() {
+            function.callees.iter().for_each(|callee| visit(language, callee, order));
             order.push(function);
         }
     }
     let mut order = Vec::new();
-    functions.into_iter().for_each(|function| visit(function, &mut order));
+    functions.into_iter().for_each(|function| visit(language, function, &mut order));
     order
         .into_iter()
         .map(|function| Printer { language, function, codes: Vec::new() }.print())
@@ -164,11 +185,6 @@ impl Printer<'_> {
                 (Code::atom(name.to_owned()), ty)
             }
             Expr::Const(value) => (language.literal(digits(value)), Type::U32),
-            Expr::LeadingZeros(a) => (Code::atom(word(a).nested() + ".leading_zeros()"), Type::U32),
-            Expr::Binary(op @ (Op::FloatMul | Op::FloatDiv | Op::FloatAdd), a, b) => {
-                let [a, b] = [a, b].map(|id| self.typed(id, Type::F32));
-                (Code::infix(&a, symbol(op), &b), Type::F32)
-            }
             Expr::Binary(op, a, b) => (self.binary(op, a, b), Type::U32),
             Expr::Select { test, if_true, if_false } => {
                 let if_true = self.leading(if_true, None);
@@ -179,12 +195,15 @@ impl Printer<'_> {
                 (language.lookup(table, &indices.collect::<Vec<_>>()), table.entry_type())
             }
             Expr::Call { callee, .. } => {
-                let callee = &function.callees[callee].signature;
-                let arguments = expr.operands().zip(&callee.params);
+                let Function { signature, intrinsic, .. } = &*function.callees[callee];
+                let arguments = expr.operands().zip(&signature.params);
                 let arguments: Vec<_> =
-                    arguments.map(|(id, param)| self.typed(id, param.1).text).collect();
-                let call = format!("{}({})", language.global(callee.name), arguments.join(", "));
-                (Code::atom(call), callee.returns)
+                    arguments.map(|(id, param)| self.typed(id, param.1)).collect();
+                let call = match intrinsic.and_then(|kind| language.intrinsic(kind)) {
+                    Some(spell) => spell(&arguments),
+                    None => Code::call(&language.global(signature.name), &arguments),
+                };
+                (call, signature.returns)
             }
         }
     }
@@ -241,8 +260,8 @@ pub fn symbol(op: Op) -> &'static str {
     match op {
         Op::Add | Op::FloatAdd => "+",
         Op::Sub => "-",
-        Op::Mul | Op::FloatMul => "*",
-        Op::Div | Op::FloatDiv => "/",
+        Op::Mul => "*",
+        Op::Div => "/",
         Op::And => "&",
         Op::Or => "|",
         Op::Xor => "^",
@@ -271,6 +290,11 @@ pub fn words(function: &Function) -> impl Iterator<Item = &str> {
     function.signature.params.iter().filter(|(_, ty)| *ty == Type::U32).map(|(name, _)| *name)
 }
 
+/// The definitions of a function's tables.
+pub fn tables(language: &dyn Language, function: &Function) -> String {
+    function.tables.iter().map(|table| language.table(table)).collect()
+}
+
 /// A function's doc, with `marker` before each line.
 pub fn comment(function: &Function, marker: &str) -> String {
     function.signature.doc.lines().map(|line| format!("{marker} {line}\n")).collect()
@@ -279,7 +303,7 @@ pub fn comment(function: &Function, marker: &str) -> String {
 /// The lines between a table's outer brackets. Each row goes between `open` and `close`.
 pub fn table_lines(
     table: &Table,
-    [open, close]: [char; 2],
+    [open, close]: [&str; 2],
     entry: impl Fn(u32) -> String,
 ) -> String {
     let spell = |entries: &[u32]| entries.iter().map(|&value| entry(value)).collect::<Vec<_>>();

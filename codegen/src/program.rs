@@ -3,9 +3,10 @@
 mod binades;
 #[cfg(feature = "generator")]
 pub mod block;
+pub mod check;
 mod decode;
 mod encode;
-mod fixed;
+pub mod fixed;
 pub mod float;
 mod halves;
 pub mod integers;
@@ -19,14 +20,11 @@ mod tables;
 
 use std::sync::Arc;
 
-use minifloat_tables::{Format, GoldenTable, Mismatch, Policy, reference};
+use minifloat_tables::{Format, GoldenTable, Mismatch, Policy};
 
 use crate::ir::{self, Function, Type};
 use crate::spec::{Method, Spec};
 pub use parts::shared_functions;
-
-/// How many rows the stochastic encoder is checked on. The reference is slow.
-const STOCHASTIC_ROWS: usize = 64;
 
 /// How the encoder and decoder make their choices: masks suit Rust and C, which run on small cores.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +37,7 @@ pub enum Lowering {
     Adds,
 }
 
-/// Whether a target's own float arithmetic and count of leading zeros can be relied on.
+/// Whether `f32` arithmetic may be the CPU's own, which a flush-to-zero mode changes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Arithmetic {
     Native,
@@ -76,21 +74,17 @@ impl Program {
     }
 
     /// Those of the `rust` target's functions that `minifloat!` embeds; the rest are compositions.
-    pub fn own_functions(&self) -> [Arc<Function>; 4] {
-        let from_fixed = encode::from_fixed(self.format, self.policy, Arithmetic::Native).into();
-        [self.encode.clone(), self.decode.clone(), self.stochastic.clone(), from_fixed]
+    pub fn own_functions(&self) -> [Function; 4] {
+        let [encode, decode, stochastic] = [&self.encode, &self.decode, &self.stochastic]
+            .map(|function| Function::clone(function));
+        [encode, decode, stochastic, encode::from_fixed(self.format, self.policy)]
     }
 
-    /// Runs every row boundary and every code.
-    pub fn check(&self, table: &GoldenTable) -> Result<(), Mismatch> {
+    /// Runs the encoder on every row's ends, the decoder on every code, and `functions` on a sample.
+    pub fn check(&self, table: &GoldenTable, functions: &[Function]) -> Result<(), Mismatch> {
         table.check_encoder(|bits| self.encode.run(&[bits]))?;
         table.check_decoder(|code| self.decode.run(&[code]))?;
-        let mut sample = table.rows().iter().step_by(table.rows().len() / STOCHASTIC_ROWS + 1);
-        sample.try_for_each(|row| {
-            let (input, random) = (row.last, row.last.wrapping_mul(random::GOLDEN_RATIO));
-            let expected = reference::encode_stochastic(self.format, self.policy, input, random);
-            Mismatch::check(input, expected, self.stochastic.run(&[input, random]))
-        })
+        check::elements(functions, self.format, self.policy, table).map_err(|fault| fault.mismatch)
     }
 }
 
@@ -101,27 +95,48 @@ pub fn code_type(format: Format) -> Type {
 
 #[cfg(test)]
 mod tests {
+    use minifloat_tables::reference;
     use picofloat_testkit::{custom_specs, fixed_point_input, vendor_specs};
 
     use super::*;
+    use crate::ir::{Expr, Node, Op};
 
     #[test]
     fn fixed_point_rounds_once() {
         let mut rng = fastrand::Rng::with_seed(16);
         for spec in [custom_specs(300), vendor_specs()].concat() {
             let (format, policy) = (spec.format, spec.policy);
-            for arithmetic in [Arithmetic::Native, Arithmetic::Portable] {
-                let from_fixed = encode::from_fixed(format, policy, arithmetic);
-                for _ in 0..1000 {
-                    let (value, fraction_bits) = fixed_point_input(&mut rng);
-                    let exact = f64::from(value) * 0.5_f64.powi(fraction_bits.min(900) as i32);
-                    assert_eq!(
-                        from_fixed.run(&[value.cast_unsigned(), fraction_bits]),
-                        reference::encode_f64(format, policy, exact),
-                        "{}: {value} with {fraction_bits} fraction bits",
-                        spec.text
-                    );
-                }
+            let from_fixed = encode::from_fixed(format, policy);
+            for _ in 0..1000 {
+                let (value, fraction_bits) = fixed_point_input(&mut rng);
+                let exact = f64::from(value) * 0.5_f64.powi(fraction_bits.min(900) as i32);
+                assert_eq!(
+                    from_fixed.run(&[value.cast_unsigned(), fraction_bits]),
+                    reference::encode_f64(format, policy, exact),
+                    "{}: {value} with {fraction_bits} fraction bits",
+                    spec.text
+                );
+            }
+        }
+    }
+
+    /// What `ir::to_masks` relies on to keep branches out.
+    #[test]
+    fn masks_hold_nothing_that_a_compiler_takes_for_a_choice() {
+        for custom in [custom_specs(2000), vendor_specs()].concat() {
+            let (format, policy) = (custom.format, custom.policy);
+            let encode = encode::function(format, policy, Lowering::Masks);
+            for function in [encode, decode::function(format, Lowering::Masks)] {
+                let nodes = ir::to_masks(&function).nodes;
+                let is_choice = |node: &Node| match node.expr {
+                    Expr::Select { .. } | Expr::Binary(Op::Less | Op::Min | Op::Max, ..) => true,
+                    Expr::Binary(Op::Sar, value, count) => {
+                        nodes[count].bounds.high > 30
+                            || matches!(nodes[value].expr, Expr::Binary(Op::Shl | Op::Sar, ..))
+                    }
+                    _ => false,
+                };
+                assert!(!nodes.iter().any(is_choice), "{}", custom.text);
             }
         }
     }
@@ -131,11 +146,11 @@ mod tests {
         let spec: Spec = "E4M3".parse().unwrap();
         let table = GoldenTable::new(spec.format(), spec.policy());
         let mut program = Program::new(&spec, Lowering::Masks);
-        assert_eq!(program.check(&table), Ok(()));
+        assert_eq!(program.check(&table, &[]), Ok(()));
 
         let ties_away = "E4M3 < round: nearest_away >".parse().unwrap();
         program.encode = Program::new(&ties_away, Lowering::Masks).encode;
         let first_tie = (0.5_f32 / 512.0).to_bits();
-        assert_eq!(program.check(&table).map_err(|mismatch| mismatch.input), Err(first_tie));
+        assert_eq!(program.check(&table, &[]).map_err(|mismatch| mismatch.input), Err(first_tie));
     }
 }

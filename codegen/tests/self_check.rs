@@ -1,7 +1,9 @@
 //! Generation checks itself, so making a generator runs the programs against the golden table.
 
-use picofloat_codegen::{Generator, Spec};
-use picofloat_testkit::{PREDEFINED_NAMES, custom_specs, vendor_specs};
+use picofloat_codegen::{BlockGenerator, BlockSpec, Generator, Part, Spec, Target};
+use picofloat_testkit::{
+    PREDEFINED_NAMES, custom_block_formats, custom_specs, preset_block_formats, vendor_specs,
+};
 
 #[test]
 fn predefined_programs_match_their_tables() {
@@ -17,5 +19,18 @@ fn custom_programs_match_their_tables() {
         assert_eq!((spec.format(), spec.policy()), (custom.format, custom.policy));
         assert_eq!(spec.to_string().parse::<Spec>().unwrap().policy(), custom.policy);
         assert_eq!(Generator::new(&spec).err(), None, "{}", custom.text);
+    }
+}
+
+#[test]
+fn block_programs_match_the_reference() {
+    let formats = [preset_block_formats(), custom_block_formats(600)].concat();
+    let specs = formats.into_iter().map(|format| BlockSpec::new("sample", format).unwrap());
+    let generators: Vec<_> = specs.filter_map(|spec| BlockGenerator::new(&spec).ok()).collect();
+    assert!(generators.len() > 80);
+    for generator in generators.into_iter().map(|generator| generator.with(Part::ALL)) {
+        for target in [Target::C, Target::Cuda] {
+            assert_eq!(generator.source(target).err(), None, "{generator:?}");
+        }
     }
 }

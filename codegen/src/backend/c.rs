@@ -4,7 +4,7 @@ use super::Backend;
 use crate::ir::{Function, Op, Table, Type};
 use crate::part::{Offer, Part};
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
-use crate::program::{Arithmetic, Lowering, float};
+use crate::program::{Lowering, float};
 use crate::spec::section::avr_refusal;
 use crate::unit::Unit;
 
@@ -12,8 +12,6 @@ pub const C: Backend = Backend {
     name: "c",
     extension: "h",
     lowering: Lowering::Masks,
-    // Neither fast-math flags nor a flush-to-zero mode can reach integers.
-    arithmetic: Arithmetic::Portable,
     comment: "//",
     parts: Offer { optional: &[Part::Logic], ..super::rust::RUST.parts },
     block_parts: Some(Offer { default: &[], optional: &[Part::Stochastic] }),
@@ -52,8 +50,9 @@ impl Dialect {
         match (self.is_gpu, ty) {
             (_, Type::Bool) => "bool".into(),
             (_, Type::F32) => "float".into(),
-            (_, Type::I32) => "int32_t".into(),
-            (false, _) => format!("uint{}_t", ty.bits()),
+            (false, Type::I32) => "int32_t".into(),
+            (true, Type::I32) => "int".into(),
+            (false, Type::U8 | Type::U16 | Type::U32) => format!("uint{}_t", ty.bits()),
             (true, Type::U8) => "unsigned char".into(),
             (true, Type::U16) => "unsigned short".into(),
             (true, Type::U32) => "unsigned".into(),
@@ -79,26 +78,6 @@ impl Dialect {
         };
         format!(
             "{INDENT}if (float exact = 0.0f; {helper}(a, b, exact)) return picofloat_bits(exact);\n"
-        )
-    }
-
-    fn table(&self, table: &Table) -> String {
-        let size = match table.columns {
-            Some(columns) => format!("[{}][{columns}]", table.entries.len() / columns),
-            None => format!("[{}]", table.entries.len()),
-        };
-        let section = self.section.as_ref().map_or(String::new(), |section| {
-            let refusal = avr_refusal(section)
-                .map_or(String::new(), |why| format!("#ifdef __AVR__\n#error {why:?}\n#endif\n"));
-            format!("{refusal}__attribute__((section(\"{section}.{}\")))\n", table.name)
-        });
-        format!(
-            "// {doc}\n{section}static const {ty} {prefix}_{name}{size} = {{\n{lines}}};\n\n",
-            doc = table.doc,
-            ty = self.type_name(table.entry_type()),
-            prefix = self.prefix,
-            name = table.name,
-            lines = table_lines(table, ['{', '}'], hex_entry(table)),
         )
     }
 }
@@ -132,12 +111,15 @@ impl Language for Dialect {
         &self.prefix
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
         match op {
-            Op::Sar => self.cast(Type::U32, &format!("((int32_t){} >> {})", a.nested(), b.text)),
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Less => Code::infix(a, symbol(op), b),
+            Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr => Code::infix(a, symbol(op), b),
+            Op::Sar => self.to_u32(&Code::infix(&self.to_type(a, Type::I32), ">>", b), Type::I32),
             Op::Min => self.helper("min", &format!("{}, {}", a.text, b.text)),
             Op::Max => self.helper("max", &format!("{}, {}", a.text, b.text)),
-            _ => Code::infix(a, symbol(op), b),
+            Op::FloatAdd => self.to_u32(&self.on_floats(a, "+", b), Type::F32),
         }
     }
 
@@ -146,8 +128,28 @@ impl Language for Dialect {
         format!("const {ty} {name} = {};", value.text)
     }
 
+    fn table(&self, table: &Table) -> String {
+        let size = match table.columns {
+            Some(columns) => format!("[{}][{columns}]", table.entries.len() / columns),
+            None => format!("[{}]", table.entries.len()),
+        };
+        let section = self.section.as_ref().map_or(String::new(), |section| {
+            let refusal = avr_refusal(section)
+                .map_or(String::new(), |why| format!("#ifdef __AVR__\n#error {why:?}\n#endif\n"));
+            format!("{refusal}__attribute__((section(\"{section}.{}\")))\n", table.name)
+        });
+        format!(
+            "// {doc}\n{section}static const {ty} {prefix}_{name}{size} = {{\n{lines}}};\n\n",
+            doc = table.doc,
+            ty = self.type_name(table.entry_type()),
+            prefix = self.prefix,
+            name = table.name,
+            lines = table_lines(table, ["{", "}"], hex_entry(table)),
+        )
+    }
+
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
-        let tables: String = function.tables.iter().map(|table| self.table(table)).collect();
+        let tables = print::tables(self, function);
         // Host and device code can both read a table only if it is inside the function.
         let (tables, statements) = if self.is_gpu {
             let lines = tables.trim_end().lines().map(|line| format!("{INDENT}{line}\n"));

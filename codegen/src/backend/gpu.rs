@@ -6,7 +6,7 @@ use super::c::Dialect;
 use super::{Backend, native};
 use crate::part::{Offer, Part};
 use crate::print;
-use crate::program::{Arithmetic, Lowering, integers};
+use crate::program::{Lowering, integers};
 use crate::unit::Unit;
 use crate::variant::Variant;
 
@@ -29,7 +29,6 @@ pub const CUDA: Backend = Backend {
     name: "cuda",
     extension: "cuh",
     lowering: Lowering::Adds,
-    arithmetic: Arithmetic::Portable,
     comment: "//",
     parts: PARTS,
     block_parts: Some(BLOCK_PARTS),

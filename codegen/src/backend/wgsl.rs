@@ -8,7 +8,7 @@ use super::Backend;
 use crate::ir::{Function, Op, Table, Type};
 use crate::part::Part;
 use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
-use crate::program::{Arithmetic, Lowering, float, integers};
+use crate::program::{Lowering, float, integers};
 use crate::template::fill;
 use crate::unit::Unit;
 
@@ -23,8 +23,6 @@ pub const WGSL: Backend = Backend {
     name: "wgsl",
     extension: "wgsl",
     lowering: Lowering::Selects,
-    // WGSL may flush subnormals, and rounds a quotient loosely.
-    arithmetic: Arithmetic::Portable,
     comment: "//",
     parts: super::gpu::PARTS,
     block_parts: Some(super::gpu::BLOCK_PARTS),
@@ -78,20 +76,6 @@ pub struct Wgsl {
     pub prefix: String,
 }
 
-impl Wgsl {
-    fn table(&self, table: &Table) -> String {
-        let entry = hex_entry(table);
-        format!(
-            "// {doc}\nconst {prefix}_{name} = array<u32, {length}>(\n{lines});\n\n",
-            doc = table.doc,
-            prefix = self.prefix,
-            name = table.name,
-            length = table.entries.len(),
-            lines = table_lines(table, ['(', ')'], |value| entry(value) + "u"),
-        )
-    }
-}
-
 impl Language for Wgsl {
     fn literal(&self, digits: String) -> Code {
         Code::atom(digits + "u")
@@ -100,16 +84,19 @@ impl Language for Wgsl {
     fn to_u32(&self, value: &Code, from: Type) -> Code {
         match from {
             Type::F32 => Code::atom(format!("bitcast<u32>({})", value.text)),
-            Type::Bool => Code::atom(format!("u32({})", value.text)),
+            Type::Bool | Type::I32 | Type::U32 => Code::call("u32", [value]),
             // The program counts on a narrow type to drop the high bits.
-            _ => Code::compound(format!("{} & 0x{:X}u", value.nested(), from.max())),
+            Type::U8 | Type::U16 => {
+                Code::compound(format!("{} & 0x{:X}u", value.nested(), from.max()))
+            }
         }
     }
 
     fn to_type(&self, value: &Code, to: Type) -> Code {
         match to {
             Type::F32 => Code::atom(format!("bitcast<f32>({})", value.text)),
-            _ => value.clone(),
+            Type::I32 => Code::call("i32", [value]),
+            Type::Bool | Type::U8 | Type::U16 | Type::U32 => value.clone(),
         }
     }
 
@@ -117,11 +104,15 @@ impl Language for Wgsl {
         &self.prefix
     }
 
+    #[deny(clippy::wildcard_enum_match_arm)]
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
         match op {
-            Op::Min => Code::atom(format!("min({}, {})", a.text, b.text)),
-            Op::Max => Code::atom(format!("max({}, {})", a.text, b.text)),
-            _ => Code::infix(a, symbol(op), b),
+            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Less => Code::infix(a, symbol(op), b),
+            Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr => Code::infix(a, symbol(op), b),
+            Op::Sar => self.to_u32(&Code::infix(&self.to_type(a, Type::I32), ">>", b), Type::I32),
+            Op::Min => Code::call("min", [a, b]),
+            Op::Max => Code::call("max", [a, b]),
+            Op::FloatAdd => self.to_u32(&self.on_floats(a, "+", b), Type::F32),
         }
     }
 
@@ -134,11 +125,18 @@ impl Language for Wgsl {
         format!("let {name} = {};", value.text)
     }
 
+    fn table(&self, table: &Table) -> String {
+        let entry = hex_entry(table);
+        let lines = table_lines(table, ["array(", ")"], |value| entry(value) + "u");
+        format!("// {}\nconst {} = array(\n{lines});\n\n", table.doc, self.global(table.name))
+    }
+
     fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
         let type_name = |ty| match ty {
             Type::Bool => "bool",
             Type::F32 => "f32",
-            _ => "u32",
+            Type::I32 => "i32",
+            Type::U8 | Type::U16 | Type::U32 => "u32",
         };
         // The long way, for any operands, stands behind a short cut that takes its name.
         let (name, short_cut) = match function.signature.name {
@@ -149,7 +147,7 @@ impl Language for Wgsl {
         format!(
             "{tables}{doc}fn {name}({params}) -> {returns} {{\n\
              {statements}{INDENT}return {result};\n}}{short_cut}",
-            tables = function.tables.iter().map(|table| self.table(table)).collect::<String>(),
+            tables = print::tables(self, function),
             doc = print::comment(function, "//"),
             name = self.global(name),
             params = print::params(function, |name, ty| format!("{name}: {}", type_name(ty))),

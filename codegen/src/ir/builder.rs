@@ -27,7 +27,7 @@ impl Builder {
         let result = body(&builder, &params).id;
         let nodes = needed_by(result, builder.nodes.into_inner());
         let (tables, callees) = (builder.tables.into_inner(), builder.callees.into_inner());
-        Function { signature, tables, callees, nodes }
+        Function { signature, intrinsic: None, tables, callees, nodes }
     }
 
     pub fn constant(&self, value: u32) -> Value<'_> {
@@ -77,7 +77,6 @@ fn needed_by(result: Id, nodes: Vec<Node>) -> Vec<Node> {
     let new = |id: Id| kept_before[id];
     let renumber = |expr| match expr {
         Expr::Param(_) | Expr::Const(_) => expr,
-        Expr::LeadingZeros(a) => Expr::LeadingZeros(new(a)),
         Expr::Binary(op, a, b) => Expr::Binary(op, new(a), new(b)),
         Expr::Select { test, if_true, if_false } => {
             Expr::Select { test: new(test), if_true: new(if_true), if_false: new(if_false) }
@@ -156,8 +155,9 @@ impl<'b> Value<'b> {
         other.value(self.builder).is_below(self)
     }
 
-    pub fn leading_zeros(self) -> Self {
-        self.builder.push(Expr::LeadingZeros(self.id))
+    /// Calls `function` with this value as its only argument.
+    pub fn through(self, function: Function) -> Self {
+        self.builder.call(&function.into(), &[self])
     }
 
     pub fn is_zero(self) -> Test<'b> {

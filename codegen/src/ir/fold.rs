@@ -20,7 +20,6 @@ impl Bounds {
         match expr {
             Expr::Param(_) | Expr::Call { .. } => Self::ANY,
             Expr::Const(value) => Self { low: value, high: value },
-            Expr::LeadingZeros(_) => Self { low: 0, high: 32 },
             Expr::Binary(op, a, b) => Self::of_binary(op, nodes[a].bounds, nodes[b].bounds),
             Expr::Select { if_true, if_false, .. } => {
                 let (a, b) = (nodes[if_true].bounds, nodes[if_false].bounds);
@@ -39,7 +38,7 @@ impl Bounds {
         let (low, high) = match op {
             Op::Add => (a_low + b_low, a_high + b_high),
             Op::Sub => (a_low - b_high, a_high - b_low),
-            Op::Mul | Op::Div | Op::FloatMul | Op::FloatDiv | Op::FloatAdd => return Self::ANY,
+            Op::Mul | Op::Div | Op::FloatAdd => return Self::ANY,
             Op::And => (0, a_high.min(b_high)),
             Op::Or => (a_low.max(b_low), ones_through(a.high | b.high).into()),
             Op::Xor => (0, ones_through(a.high | b.high).into()),
@@ -73,6 +72,7 @@ pub fn identity(expr: Expr, nodes: &[Node]) -> Option<Id> {
             Op::Mul if bounds(b).constant() == Some(1) => Some(a),
             Op::And if keeps_all(b, a) => Some(a),
             Op::Min if bounds(a).high <= bounds(b).low => Some(a),
+            Op::Min if bounds(b).high <= bounds(a).low => Some(b),
             Op::Max if bounds(a).low >= bounds(b).high => Some(a),
             _ => None,
         },

@@ -1,8 +1,13 @@
 //! Lowering for CPUs: comparison, selection, min and max become masks.
 //!
-//! Cortex-M0 and RV32 have no conditional move, and LLVM turns a mask that it recognises, one made
-//! from a truth value or by `>> 31`, back into a branch. So each comparison here is a difference
-//! that fits 31 bits, shifted by 30.
+//! Cortex-M0 and RV32 have no conditional move, so LLVM may compile a selection to a branch. It gets
+//! no selection from here, and makes one only of a mask that it recognises: one from a truth value,
+//! from `>> 31`, or from a single bit. So each mask is a difference that fits 31 bits, shifted by 30,
+//! and no difference is itself a shift, with which that one would merge.
+//!
+//! One case is left. A format with one exponent bit and no mantissa has a magnitude of a single bit,
+//! and LLVM turns that selection back into a mask. Nor does any compiler promise to learn no new
+//! pattern, so `cargo xtask firmware branches` inspects the linked code of thousands of specs.
 
 use super::{Bounds, Builder, Expr, Function, Op, Value};
 
@@ -21,7 +26,6 @@ pub fn to_masks(function: &Function) -> Function {
             let value = match node.expr {
                 Expr::Param(index) => params[index],
                 Expr::Const(value) => builder.constant(value),
-                Expr::LeadingZeros(a) => lowered[a].leading_zeros(),
                 Expr::Binary(op, a, b) => binary(op, operand(a), operand(b)),
                 Expr::Select { test, if_true, if_false } => {
                     select(lowered[test], lowered[if_true], lowered[if_false])
@@ -61,7 +65,12 @@ fn binary<'b>(op: Op, a: Operand<'b>, b: Operand<'b>) -> Value<'b> {
         }
         Op::Min => b.value + shortfall(),
         Op::Max => a.value - shortfall(),
-        _ => a.value.binary(op, b.value),
+        Op::Add | Op::Sub | Op::Mul | Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr | Op::Sar => {
+            a.value.binary(op, b.value)
+        }
+        Op::Div | Op::FloatAdd => {
+            unreachable!("on a small core, {op:?} is a routine with branches")
+        }
     }
 }
 
@@ -82,7 +91,9 @@ fn is_below<'b>(a: Operand<'b>, b: Operand<'b>) -> Value<'b> {
         mask((a >> 16 | a & 0xFFFF) - 1)
     } else if let Some(bits) = droppable(b_constant).or(droppable(a_constant.map(|a| !a))) {
         mask((a >> bits) - (b >> bits))
-    } else if let Some(bits) = droppable(a_constant).filter(|_| b_is_31_bits) {
+    } else if let Some(bits) =
+        droppable(a_constant).filter(|_| b_is_31_bits && a_constant != Some(0))
+    {
         mask((0 - b).binary(Op::Sar, bits) + (a >> bits))
     } else {
         mask((a >> 2) - (b >> 2) + mask((a & 3) - (b & 3)))

@@ -6,7 +6,7 @@ use minifloat_tables::{Format, Policy, Rounding};
 
 use super::binades::Placement;
 use super::magnitude::Magnitude;
-use super::{Arithmetic, Lowering, code_type, round};
+use super::{Lowering, code_type, round};
 use crate::ir::{Builder, Function, Signature, Test, Type, Value};
 
 /// Any significand is less than half a step long before this, so a longer shift changes nothing.
@@ -39,11 +39,11 @@ pub fn encode(format: Format, policy: Policy, lowering: Lowering, bits: Value<'_
     Encoder::new(format, outcomes, bits, magnitude).encode(policy.rounding())
 }
 
-pub fn from_fixed(format: Format, policy: Policy, arithmetic: Arithmetic) -> Function {
+pub fn from_fixed(format: Format, policy: Policy) -> Function {
     let doc = "The code of value / 2^fraction_bits, rounded once.";
     let params = [("value", Type::I32), ("fraction_bits", Type::U32)];
     Builder::function(Signature::new("from_fixed", &params, code_type(format), doc), |_, params| {
-        let magnitude = Magnitude::fixed(format, params[0], params[1], arithmetic);
+        let magnitude = Magnitude::fixed(format, params[0], params[1]);
         Encoder::new(format, Outcomes::new(format, policy), params[0], magnitude)
             .encode(policy.rounding())
     })

@@ -3,8 +3,8 @@
 use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS, SIGN};
 
 use super::binades::{normalize, split};
-use super::{Arithmetic, round};
-use crate::ir::{Builder, Function, Signature, Type, Value};
+use super::round;
+use crate::ir::{Builder, Function, Intrinsic, Signature, Type, Value};
 
 /// Added to exponents to keep them positive.
 const OFFSET: u32 = 256;
@@ -13,12 +13,7 @@ const VANISHING_FRACTION_BITS: u32 = 192;
 
 /// The magnitude as an exponent field above 23 mantissa bits, rounded to odd, where field 1 starts
 /// at 2^`min_exponent`. Normalising only that far lines the subnormals up with no further shift.
-pub fn magnitude<'b>(
-    value: Value<'b>,
-    fraction_bits: Value<'b>,
-    min_exponent: i32,
-    arithmetic: Arithmetic,
-) -> Value<'b> {
+pub fn magnitude<'b>(value: Value<'b>, fraction_bits: Value<'b>, min_exponent: i32) -> Value<'b> {
     // These depend on `fraction_bits` alone, so they vanish where it is a constant.
     let floor = (fraction_bits.min(VANISHING_FRACTION_BITS)
         + OFFSET.wrapping_add_signed(min_exponent))
@@ -31,15 +26,19 @@ pub fn magnitude<'b>(
     let magnitude = round::to_odd(magnitude, over).named("magnitude");
     let marked = (magnitude | 1 << top)
         .named("marked: Normalising stops at that bit, which lines subnormals up.");
-    let zeros = match arithmetic {
-        Arithmetic::Native => marked.leading_zeros(),
-        Arithmetic::Portable => normalize(marked, 31, 31).1,
-    };
-    let zeros = zeros.named("zeros");
+    let zeros = marked.through(leading_zeros()).at_most(31).named("zeros");
     let binades = (31 - top + magnitude.is_zero().select(0, under) - zeros).named("binades");
     let significand =
         round::to_odd((magnitude << zeros).named("normalized"), value.constant(31 - MANTISSA_BITS));
     significand + (binades << MANTISSA_BITS)
+}
+
+/// By halving, where a language has no instruction.
+pub fn leading_zeros() -> Function {
+    let doc = "The leading zeros of a value that is not 0.";
+    let signature = Signature::new("impl_leading_zeros", &[("value", Type::U32)], Type::U32, doc);
+    let function = Builder::function(signature, |_, params| normalize(params[0], 31, 31).1);
+    Function { intrinsic: Some(Intrinsic::LeadingZeros), ..function }
 }
 
 pub fn from_f32() -> Function {

@@ -6,7 +6,7 @@ use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA_BITS, QUIET_NAN, SIGN}
 
 use super::binades::{normalize, split};
 use super::{Arithmetic, round};
-use crate::ir::{Builder, Function, Op, Signature, Type, Value};
+use crate::ir::{Builder, Function, Intrinsic, Signature, Type, Value};
 
 /// Added to exponent fields to keep them positive.
 const OFFSET: u32 = 512;
@@ -20,11 +20,23 @@ pub const PRODUCT: &str = "impl_product";
 pub const QUOTIENT: &str = "impl_quotient";
 
 pub fn multiply(arithmetic: Arithmetic) -> Function {
-    settle_nan("impl_multiply", "The f32 product, on bits.", arithmetic, Op::FloatMul, product)
+    settle_nan(
+        "impl_multiply",
+        "The f32 product, on bits.",
+        arithmetic,
+        Intrinsic::FloatMul,
+        product,
+    )
 }
 
 pub fn divide(arithmetic: Arithmetic) -> Function {
-    settle_nan("impl_divide", "The f32 quotient, on bits.", arithmetic, Op::FloatDiv, quotient)
+    settle_nan(
+        "impl_divide",
+        "The f32 quotient, on bits.",
+        arithmetic,
+        Intrinsic::FloatDiv,
+        quotient,
+    )
 }
 
 pub fn product() -> Function {
@@ -43,14 +55,12 @@ fn settle_nan(
     name: &'static str,
     doc: &'static str,
     arithmetic: Arithmetic,
-    native: Op,
+    intrinsic: Intrinsic,
     portable: fn() -> Function,
 ) -> Function {
     Builder::function(signature(name, doc), |builder, params| {
-        let result = match arithmetic {
-            Arithmetic::Native => params[0].binary(native, params[1]),
-            Arithmetic::Portable => builder.call(&portable().into(), params),
-        };
+        let intrinsic = (arithmetic == Arithmetic::Native).then_some(intrinsic);
+        let result = builder.call(&Function { intrinsic, ..portable() }.into(), params);
         let (a, result) = (params[0], result.named("result"));
         let nan = magnitude(a).is_above(INFINITY).select(a, QUIET_NAN);
         magnitude(result).is_above(INFINITY).select(nan, result)
@@ -126,6 +136,8 @@ fn round_and_pack<'b>(significand: Value<'b>, field: Value<'b>) -> Value<'b> {
 
 #[cfg(test)]
 mod tests {
+    use std::ops::{Div, Mul};
+
     use super::*;
 
     /// Every exponent, with mantissas that are short, long or random: ties and carries are common.
@@ -144,12 +156,18 @@ mod tests {
     #[test]
     fn integer_arithmetic_equals_the_fpu() {
         let mut rng = fastrand::Rng::with_seed(754);
-        for operation in [multiply, divide] {
-            let (integer, native) =
-                (operation(Arithmetic::Portable), operation(Arithmetic::Native));
+        let operations: [(_, fn(f32, f32) -> f32); 2] =
+            [(multiply(Arithmetic::Portable), f32::mul), (divide(Arithmetic::Portable), f32::div)];
+        for (in_integers, on_the_fpu) in operations {
             for _ in 0..400_000 {
                 let operands = [operand(&mut rng), operand(&mut rng)];
-                assert_eq!(integer.run(&operands), native.run(&operands), "{operands:X?}");
+                let [a, b] = operands.map(f32::from_bits);
+                let expected = match on_the_fpu(a, b) {
+                    _ if a.is_nan() => a.to_bits(),
+                    result if result.is_nan() => QUIET_NAN,
+                    result => result.to_bits(),
+                };
+                assert_eq!(in_integers.run(&operands), expected, "{operands:X?}");
             }
         }
     }

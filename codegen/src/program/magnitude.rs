@@ -7,7 +7,7 @@ use minifloat_tables::Format;
 use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, SIGN};
 
 use super::binades::{Placement, lower, raise};
-use super::{Arithmetic, fixed};
+use super::fixed;
 use crate::ir::{Test, Value};
 
 const POSITION: &str = "position: The code in fixed point, as if the codes went on for ever.";
@@ -64,13 +64,8 @@ impl<'b> Magnitude<'b> {
         }
     }
 
-    pub fn fixed(
-        format: Format,
-        value: Value<'b>,
-        fraction_bits: Value<'b>,
-        arithmetic: Arithmetic,
-    ) -> Self {
-        let magnitude = fixed::magnitude(value, fraction_bits, format.min_exponent(), arithmetic);
+    pub fn fixed(format: Format, value: Value<'b>, fraction_bits: Value<'b>) -> Self {
+        let magnitude = fixed::magnitude(value, fraction_bits, format.min_exponent());
         let smallest = u32::from(!format.has_zero()) << MANTISSA_BITS;
         let always = value.constant(0).is_zero();
         Self {

@@ -35,7 +35,7 @@ const RANDOM: (&str, Type) = ("random", Type::U32);
 const FRACTION_BITS: (&str, Type) = ("fraction_bits", Type::U32);
 
 impl Program {
-    pub fn functions(&self, parts: &[Part], arithmetic: Arithmetic) -> Vec<Function> {
+    pub fn functions(&self, parts: &[Part]) -> Vec<Function> {
         let (code, Self { encode, decode, .. }) = (code_type(self.format), self);
         let mut functions = vec![
             chain(Signature::new("from_f32", &[VALUE], code, "The code of a value."), &[encode]),
@@ -45,7 +45,7 @@ impl Program {
             ),
         ];
         functions.extend(parts.iter().flat_map(|part| match part {
-            Part::Fixed => self.fixed(code, arithmetic),
+            Part::Fixed => self.fixed(code),
             Part::Halves => self.halves(code),
             Part::Stochastic => self.stochastic(code),
             Part::Scaled => self.scaled(code),
@@ -59,11 +59,11 @@ impl Program {
         functions
     }
 
-    fn fixed(&self, code: Type, arithmetic: Arithmetic) -> Vec<Function> {
+    fn fixed(&self, code: Type) -> Vec<Function> {
         let doc = "A code's value times 2^fraction_bits, to the nearest integer, saturating. NaN gives 0.";
         let to = Signature::new("to_fixed", &[("code", code), FRACTION_BITS], Type::I32, doc);
         vec![
-            encode::from_fixed(self.format, self.policy, arithmetic),
+            encode::from_fixed(self.format, self.policy),
             chain(to, &[&self.decode, &fixed::from_f32().into()]),
         ]
     }

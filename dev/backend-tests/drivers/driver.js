@@ -31,7 +31,9 @@ function receive(size) {
 function call(name, input, index) {
   const convert = context[name];
   if (name.endsWith("_from_f32")) return convert(input.readDoubleLE(8 * index));
-  if (!name.endsWith("_read")) return convert(input.readUInt32LE(4 * index));
+  const word = (/** @type {number} */ at) => input.readUInt32LE(4 * (convert.length * index + at));
+  if (name.endsWith("_operation")) return convert(word(0), word(1), word(2));
+  if (!name.endsWith("_read")) return convert(word(0));
 
   const words = input.subarray(16 * index);
   const [length, offset] = [words.readUInt32LE(8), words.readInt32LE(12)];

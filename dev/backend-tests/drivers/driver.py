@@ -26,6 +26,8 @@ def run(name: str, inputs: bytes) -> bytes:
     if name.endswith("_read"):
         calls = struct.iter_unpack("<8sIi", inputs)
         return array("I", (read(function, *call) for call in calls)).tobytes()
+    if name.endswith("_operation"):
+        return array("I", (function(*call) for call in struct.iter_unpack("<3I", inputs))).tobytes()
     results = list(map(function, array("d" if name.endswith("_from_f32") else "I", inputs)))
     narrowed = array("f" if name.endswith("_to_f32") else "I", results)
     assert all(a == b or math.isnan(b) for a, b in zip(narrowed, results, strict=True))

@@ -59,8 +59,9 @@ impl Kind {
 
     /// The functions that are checked for `subject`.
     pub(crate) fn functions(self, subject: &Subject) -> Vec<Function> {
-        use function::{DOT, FIXED, FOR_KERNELS, LOGIC, READ};
+        use function::{DOT, FIXED, FOR_KERNELS, LOGIC, OPERATION, READ};
         let others: &[&[Function]] = match self {
+            _ if subject.has_operations => &[&[OPERATION]],
             Self::Js | Self::Python => &[READ],
             _ if !subject.has_every_function => &[],
             Self::Declared | Self::Codec | Self::Slice => &[],

@@ -86,6 +86,9 @@ pub(crate) const LOGIC: &[Function] = &[
 
 pub(crate) const DOT: &[Function] = &[scalar("dot_word", &[Word, Word], Float, cases::dot_word)];
 
+/// Its cases are in `operations.rs`, which can name the one that fails.
+pub(crate) const OPERATION: Function = scalar("operation", &[Word; 3], Word, |_| Cases::default());
+
 const fn scalar(
     suffix: &'static str,
     inputs: &'static [Element],

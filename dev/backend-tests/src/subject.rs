@@ -1,8 +1,10 @@
 //! A spec under test.
 
 use anyhow::{Context, Result};
-use picofloat_codegen::{Generator, Part, Spec, Target};
+use picofloat_codegen::{Generator, Part, Spec, Target, for_tests};
 use picofloat_testkit::GoldenTable;
+
+use crate::operations;
 
 /// A spec, with its generated source and its golden table.
 pub struct Subject {
@@ -11,6 +13,7 @@ pub struct Subject {
     appendix: &'static str,
     pub(crate) has_every_function: bool,
     pub(crate) has_kernels: bool,
+    pub(crate) has_operations: bool,
 }
 
 impl Subject {
@@ -23,6 +26,7 @@ impl Subject {
             appendix: "",
             has_every_function: false,
             has_kernels: true,
+            has_operations: false,
         })
     }
 
@@ -43,6 +47,11 @@ impl Subject {
         Self { generator: self.generator.without(&[Part::Kernels]), has_kernels: false, ..self }
     }
 
+    /// Adds the function that [`check_operations`](crate::check_operations) calls.
+    pub fn with_operations(self) -> Self {
+        Self { has_operations: true, ..self }.without_kernels()
+    }
+
     /// The judge.
     pub fn table(&self) -> &GoldenTable {
         self.generator.table()
@@ -55,7 +64,11 @@ impl Subject {
 
     /// The text of its generated file.
     pub fn source(&self, target: Target) -> String {
-        self.generator.source(target) + self.appendix
+        let source = match self.has_operations {
+            true => for_tests::source_with(&self.generator, target, operations::function()),
+            false => self.generator.source(target),
+        };
+        source + self.appendix
     }
 
     /// The size of the smallest integer that holds a code.

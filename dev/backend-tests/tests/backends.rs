@@ -5,8 +5,10 @@ use std::sync::LazyLock;
 
 use anyhow::Result;
 use clap::ValueEnum;
-use picofloat_backend_tests::{Backend, Build, Kind, Subject, quick_check, sweep};
-use picofloat_codegen::Target;
+use picofloat_backend_tests::{
+    Backend, Build, Kind, Subject, check_operations, quick_check, sweep,
+};
+use picofloat_codegen::{Generator, Target};
 use picofloat_testkit::{PREDEFINED_NAMES, custom_specs, vendor_specs};
 use xshell::{Shell, cmd};
 
@@ -53,6 +55,17 @@ fn with_custom(count: usize) -> &'static [Subject] {
 fn check(kind: Kind, build: Build, subjects: &[Subject]) -> Result<()> {
     let mut backend = Backend::new(kind, build, subjects)?;
     subjects.iter().try_for_each(|subject| quick_check(&mut backend, subject))
+}
+
+/// The library's paths have no source.
+fn languages() -> impl Iterator<Item = Kind> {
+    let is_library = |kind: &Kind| matches!(kind, Kind::Declared | Kind::Codec | Kind::Slice);
+    Kind::value_variants().iter().copied().filter(move |kind| !is_library(kind))
+}
+
+fn operations(kind: Kind, appendix: &'static str) -> Result<()> {
+    let subject = Subject::new("E4M3")?.with_operations().with_appendix(appendix);
+    check_operations(&mut Backend::new(kind, Build::Checked, slice::from_ref(&subject))?, &subject)
 }
 
 #[track_caller]
@@ -120,6 +133,32 @@ fn python() -> Result<()> {
 }
 
 #[test]
+fn python_takes_numpy_scalars() -> Result<()> {
+    let sh = Shell::new()?;
+    let script = sh.current_dir().join("drivers/numpy_scalars.py");
+    let folder = sh.create_temp_dir()?;
+    sh.change_dir(folder.path());
+    for spec in ["E4M3", "E2M1", "UE8M0", "Wide < e:8, m:2 >"] {
+        let spec = spec.parse()?;
+        let (generator, name) = (Generator::new(&spec)?, spec.prefix());
+        sh.write_file(format!("{name}.py"), generator.source(Target::Python))?;
+        sh.write_file(format!("{name}.json"), generator.table_json())?;
+    }
+    Ok(cmd!(sh, "python3 -B {script} e4m3 e2m1 ue8m0 wide").run()?)
+}
+
+#[test]
+fn every_operation_in_each_language() -> Result<()> {
+    languages().try_for_each(|kind| operations(kind, ""))
+}
+
+#[test]
+fn a_misprinted_operation_is_caught() {
+    let signed_min = "Math.min = function (a, b) { return (a | 0) < (b | 0) ? a : b; };";
+    assert_fails(operations(Kind::Js, signed_min), "Binary(Min, None, None) of 0x0 and 0x80000000");
+}
+
+#[test]
 fn js_fits_a_lorawan_formatter_several_times_over() {
     let sizes = SUBJECTS.iter().map(|subject| subject.source(Target::Js).len());
     let (largest, e4m3) = (sizes.max().unwrap(), subject("E4M3").source(Target::Js).len());
@@ -153,9 +192,7 @@ fn a_tie_fault_is_caught_in_each_language() -> Result<()> {
     let (right, wrong) = (Subject::new("E4M3")?, Subject::new("E4M3 < round: nearest_away >")?);
     let reason = format!("{FIRST_TIE:#X} gave 0x1, not 0x0");
 
-    // The library's paths have no source to tamper with.
-    let library = [Kind::Declared, Kind::Codec, Kind::Slice];
-    for &kind in Kind::value_variants().iter().filter(|kind| !library.contains(kind)) {
+    for kind in languages() {
         let mut backend = Backend::new(kind, Build::Checked, slice::from_ref(&wrong))?;
         // A script's first function takes a double.
         assert_fails(quick_check(&mut backend, &right), "gave 0x1, not 0x0");

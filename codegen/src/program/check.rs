@@ -1,0 +1,203 @@
+//! Runs the functions of a file against the reference, before any of them is printed.
+//!
+//! `random` alone has no cases: its program is its definition.
+
+use minifloat_tables::binary32::{INFINITY, MANTISSA, MANTISSA_BITS, QUIET_NAN, SIGN, widen};
+use minifloat_tables::block::{self, BlockFormat, rule};
+use minifloat_tables::reference::{self, power_of_two};
+use minifloat_tables::stream::mask;
+use minifloat_tables::{Format, GoldenTable, Mismatch, Policy, Row};
+
+use super::halves::{BF16, F16};
+use super::random::GOLDEN_RATIO;
+use crate::ir::Function;
+
+/// How many rows of a golden table the other functions are tried on. The reference is slow.
+const SAMPLED_ROWS: usize = 64;
+/// Multiplying and dividing in integers is slower still.
+const ROWS_PER_SCALED_ROW: usize = 5;
+/// A scale whose products and quotients have to be rounded.
+pub const SAMPLE_SCALE: f32 = 0.37;
+
+/// Those of `names` that the file has must take these arguments to this result.
+type Case = (&'static [&'static str], Vec<u32>, u32);
+
+/// A function that gave a wrong result.
+#[derive(Debug)]
+pub struct Fault {
+    pub function: &'static str,
+    pub mismatch: Mismatch,
+}
+
+/// Tries the functions that are built on an encoder and a decoder, on a sample of the table's rows.
+pub fn elements(
+    functions: &[Function],
+    format: Format,
+    policy: Policy,
+    table: &GoldenTable,
+) -> Result<(), Fault> {
+    let rows = table.rows().iter().step_by(table.rows().len() / SAMPLED_ROWS + 1);
+    let scaled = rows.clone().step_by(ROWS_PER_SCALED_ROW);
+    verify(functions, scaled.flat_map(|row| scaled_cases(format, policy, row)).flatten())?;
+    verify(functions, rows.flat_map(|row| element_cases(format, policy, row)))
+}
+
+/// Tries a block in each binade of `f32`, and with it one of the 256 scales.
+pub fn blocks(functions: &[Function], format: BlockFormat) -> Result<(), Fault> {
+    let element = rule::rounded_as(format.element()).0;
+    let dropped_bits = MANTISSA_BITS - element.mantissa_bits();
+    let largest = rule::max_code(format.element()) << dropped_bits & MANTISSA;
+    let last_tie = MANTISSA + 1 - (1 << (dropped_bits - 1));
+    // Where one scale rule or another takes the next power of two.
+    let edges = [0, 1, largest, largest + 1, last_tie - 1, last_tie, MANTISSA];
+    let amaxes = (0..255).zip(edges.into_iter().cycle());
+    let amaxes = amaxes.map(|(field, mantissa)| field << MANTISSA_BITS | mantissa);
+    let amaxes = amaxes.chain([INFINITY, QUIET_NAN]).zip(0..);
+    verify(functions, amaxes.flat_map(|(amax, index)| block_cases(functions, format, amax, index)))
+}
+
+fn verify(functions: &[Function], cases: impl Iterator<Item = Case>) -> Result<(), Fault> {
+    for (names, arguments, expected) in cases {
+        for function in functions.iter().filter(|f| names.contains(&f.signature.name)) {
+            Mismatch::check(arguments[0], expected, function.run(&arguments))
+                .map_err(|mismatch| Fault { function: function.signature.name, mismatch })?;
+        }
+    }
+    Ok(())
+}
+
+fn element_cases(format: Format, policy: Policy, row: &Row) -> Vec<Case> {
+    let (bits, code, noise) = (row.last, row.code, row.last.wrapping_mul(GOLDEN_RATIO));
+    let encode = |bits| reference::encode(format, policy, bits);
+    let stochastic = reference::encode_stochastic(format, policy, bits, noise);
+    let value = f32::from_bits(reference::decode(format, code));
+    let [f16, bf16] = [F16, BF16].map(|half| to_half(half, bits));
+
+    let fraction_bits = noise >> 27;
+    let unit = power_of_two(fraction_bits.cast_signed());
+    let fixed = (widen(value) * unit).round_ties_even() as i32;
+    let from_fixed = reference::encode_f64(format, policy, f64::from(fixed) / unit);
+    let steps = (widen(value) / widen(f32::from_bits(reference::decode(format, 1)))) as i8;
+    let each_byte = |byte| u32::from_le_bytes([byte; 4]);
+
+    vec![
+        (&["from_f32"], vec![bits], code),
+        (&["to_f32"], vec![code], value.to_bits()),
+        (&["encode_stochastic", "from_f32_stochastic"], vec![bits, noise], stochastic),
+        (&["from_fixed"], vec![fixed.cast_unsigned(), fraction_bits], from_fixed),
+        (&["to_fixed"], vec![code, fraction_bits], fixed.cast_unsigned()),
+        (&["encode_f16"], vec![f16], encode(reference::decode(F16, f16))),
+        (&["encode_bf16"], vec![bf16], encode(reference::decode(BF16, bf16))),
+        (&["decode_f16"], vec![code], to_half(F16, value.to_bits())),
+        (&["decode_bf16"], vec![code], to_half(BF16, value.to_bits())),
+        (&["from_bool"], vec![code & 1], encode(((code & 1) as f32).to_bits())),
+        (&["to_bool"], vec![code], (widen(value) != 0.0).into()),
+        (&["bits_equal"], vec![code, code & !1], !code & 1),
+        (&["impl_integers"], vec![each_byte(code as u8)], each_byte(steps.cast_unsigned())),
+    ]
+}
+
+/// This process may flush subnormals, so its arithmetic judges only normal numbers.
+fn scaled_cases(format: Format, policy: Policy, row: &Row) -> Option<[Case; 4]> {
+    let value = f32::from_bits(reference::decode(format, row.code));
+    let numbers = [value, SAMPLE_SCALE, value / SAMPLE_SCALE, value * SAMPLE_SCALE];
+    let [bits, scale, quotient, product] = numbers.map(f32::to_bits);
+    let noise = row.last.wrapping_mul(GOLDEN_RATIO);
+    let code = reference::encode(format, policy, quotient);
+    let stochastic = reference::encode_stochastic(format, policy, quotient, noise);
+    numbers.iter().all(|number| number.is_normal()).then_some([
+        (&["encode_scaled", "from_f32_scaled"], vec![bits, scale], code),
+        (&["encode_scaled_stochastic"], vec![bits, scale, noise], stochastic),
+        (&["from_f32_scaled_stochastic"], vec![bits, scale, noise], stochastic),
+        (&["decode_scaled", "to_f32_scaled"], vec![row.code, scale], product),
+    ])
+}
+
+/// `reciprocal` and `factor` are judged by what `encode` and `decode` make of their results.
+fn block_cases(functions: &[Function], format: BlockFormat, amax: u32, index: u32) -> Vec<Case> {
+    let tensor_scale = if format.has_tensor_scale() { SAMPLE_SCALE } else { 1.0 };
+    let of_scale = |name: &str, scale: u32| {
+        let function = functions.iter().find(|function| function.signature.name == name);
+        function.map_or(0, |function| function.run(&[scale, tensor_scale.to_bits()]))
+    };
+    let decode = |scale, code| block::reference::decode(format, tensor_scale, scale, code);
+    let (values, noise) = ([f32::from_bits(amax)], index.wrapping_mul(GOLDEN_RATIO));
+    let scale = block::reference::scale(format, tensor_scale, &values);
+    let [code, next] = [noise, noise + 1].map(|code| code & mask(format.element_bits()));
+    let (any_scale, f16) = (index & 0xFF, noise >> 16);
+
+    let mut cases: Vec<Case> = vec![
+        (&["scale"], vec![amax, tensor_scale.to_bits()], scale),
+        (&["decode"], vec![code, of_scale("factor", any_scale)], decode(any_scale, code).to_bits()),
+        (&["impl_from_f16"], vec![f16], reference::decode(F16, f16)),
+        (&["impl_to_f16"], vec![amax], to_half(F16, amax)),
+        (&["impl_to_bf16"], vec![amax], to_half(BF16, amax)),
+    ];
+    if amax < INFINITY {
+        let expected = block::reference::tensor_scale(format, &values).to_bits();
+        cases.push((&["tensor_scale"], vec![amax], expected));
+    }
+    let tie = (decode(scale, code) / 2.0 + decode(scale, next) / 2.0).to_bits();
+    let reciprocal = of_scale("reciprocal", scale);
+    // No block holds a value above its largest, or a NaN under a scale that is a number.
+    let inputs = [amax | noise & SIGN, tie, tie ^ 1, tie.wrapping_sub(1)];
+    for bits in inputs.into_iter().filter(|bits| bits & !SIGN <= amax) {
+        let value = f32::from_bits(bits);
+        let encode = |random| block::reference::encode(format, tensor_scale, scale, value, random);
+        cases.push((&["encode"], vec![bits, reciprocal], encode(None)));
+        cases.push((&["encode_stochastic"], vec![bits, reciprocal, noise], encode(Some(noise))));
+    }
+    cases
+}
+
+fn to_half(half: Format, bits: u32) -> u32 {
+    reference::encode(half, Policy::default_for(half), bits)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::ir::Builder;
+    use crate::program::block::BlockProgram;
+    use crate::program::{Lowering, Program};
+    use crate::{BlockSpec, Part, Scale, Spec};
+
+    /// Flips the last bit of each function's result in turn.
+    fn assert_catches_faults(functions: &[Function], check: impl Fn(&[Function]) -> bool) {
+        assert!(check(functions));
+        for (index, right) in functions.iter().enumerate() {
+            let mut planted = functions.to_vec();
+            planted[index] = Builder::function(right.signature.clone(), |builder, params| {
+                builder.call(&Arc::new(right.clone()), params) ^ 1
+            });
+            let name = right.signature.name;
+            assert!(name == "random" || !check(&planted), "a fault in {name} went unseen");
+        }
+    }
+
+    #[test]
+    fn a_fault_in_any_function_of_a_format_is_caught() {
+        let spec: Spec = "e2m1".parse().unwrap();
+        let table = GoldenTable::new(spec.format(), spec.policy());
+        let functions = Program::new(&spec, Lowering::Masks).functions(Part::ALL);
+        assert_catches_faults(&functions, |functions| {
+            elements(functions, spec.format(), spec.policy(), &table).is_ok()
+        });
+    }
+
+    #[test]
+    fn a_fault_in_any_function_of_a_block_format_is_caught() {
+        for name in ["mxfp4", "mxint8", "nvfp4"] {
+            let format = name.parse::<BlockSpec>().unwrap().format();
+            let (Scale::PowerOfTwo(scale, _) | Scale::TwoLevel(scale)) = format.scale() else {
+                panic!("{name} has a scale of one byte");
+            };
+            let program = BlockProgram { format, scale, lowering: Lowering::Adds };
+            assert_catches_faults(&program.functions(Part::ALL), |functions| {
+                blocks(functions, format).is_ok()
+            });
+        }
+    }
+}
