@@ -2,9 +2,12 @@
 
 #include <stdint.h>
 
-#define PROBE(name, prefix, code_t)                                              \
+#define PLAIN_PROBE(name, prefix, code_t)                                        \
     code_t c_##name##_from_f32(float value) { return prefix##_from_f32(value); } \
-    float c_##name##_to_f32(code_t code) { return prefix##_to_f32(code); }       \
+    float c_##name##_to_f32(code_t code) { return prefix##_to_f32(code); }
+
+#define PROBE(name, prefix, code_t)                                              \
+    PLAIN_PROBE(name, prefix, code_t)                                            \
     code_t c_##name##_from_fixed(int32_t value, uint32_t bits) {                 \
         return prefix##_from_fixed(value, bits);                                 \
     }                                                                            \

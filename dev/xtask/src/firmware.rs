@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod avr;
+mod branches;
 mod cases;
 mod cores;
 mod costs;
@@ -36,6 +37,8 @@ enum Part {
     Run(programs::Args),
     /// Prove from linked code that conversions have no branch, panic or floating point.
     Inspect(inspect::Args),
+    /// Look for a branch in the conversions of thousands of specs. It takes minutes.
+    Branches(branches::Args),
     /// Run rustfmt and clippy on the firmware, and build the library with each feature.
     Lint,
 }
@@ -44,6 +47,7 @@ pub fn run(sh: &Shell, Args { part }: Args) -> Result<()> {
     match part {
         Some(Part::Run(args)) => programs::run(sh, args),
         Some(Part::Inspect(args)) => inspect::run(sh, args),
+        Some(Part::Branches(args)) => branches::run(sh, args),
         Some(Part::Lint) => lint(sh),
         None => test(sh).and_then(|()| inspect(sh)),
     }

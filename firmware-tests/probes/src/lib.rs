@@ -20,6 +20,7 @@ macro_rules! export {
 }
 use export;
 
+#[allow(unused_macros, reason = "the sweep for branches calls `export!` itself")]
 macro_rules! probe {
     ($name:ident, $code:ty, []) => {
         use picofloat::$name;

@@ -10,7 +10,7 @@ use xshell::Shell;
 
 use super::cores::{Core, INSPECTED};
 use super::image::{self, Fault, Image};
-use super::probes::{self, Level, Probe, Sources};
+use super::probes::{self, Level, Levels, Probe, Sources};
 use super::{arithmetic, storage};
 
 /// Each function, and whether it may branch.
@@ -23,60 +23,82 @@ const PLANTED: &[(&str, Fault)] = &[
     ("planted_float", Fault::Float),
 ];
 
+/// The first two have conversions that lld pads with bytes that read as `bmi`, unless a script says
+/// otherwise. In the last, LLVM recognises a mask.
+pub const AWKWARD: [&str; 3] = [
+    "Tiny < e:1, m:3, bias:129, unsigned, finite, round: toward_zero >",
+    "Steep < e:7, m:1, bias:127, round: up, saturate >",
+    "OneBit < e:1, m:0, fnuz, decoder: compact >",
+];
+
 #[derive(clap::Parser)]
 pub struct Args {
-    /// The opt-levels to build at.
-    #[arg(long, value_delimiter = ',', default_value = "3,s,z")]
-    levels: Vec<char>,
-    /// Whether to build with overflow checks.
-    #[arg(long, value_delimiter = ',', default_value = "false,true")]
-    overflow_checks: Vec<bool>,
+    #[command(flatten)]
+    levels: Levels,
     /// How many seeded custom specs join the predefined ones.
     #[arg(long, default_value_t = 60)]
     custom: usize,
 }
 
 /// For each function with a fault, the builds in which it has it.
-type Findings = BTreeMap<String, Vec<String>>;
+pub type Findings = BTreeMap<String, Vec<String>>;
 
 pub fn run(sh: &Shell, args: Args) -> Result<()> {
     let mut probes = Probe::with_twins(PREDEFINED_NAMES)?;
-    probes.push(Probe::new(storage::PLACED)?);
-    for custom in custom_specs(args.custom) {
-        probes.push(Probe::new(&custom.text)?);
+    let custom = custom_specs(args.custom);
+    let custom = custom.iter().map(|spec| spec.text.as_str());
+    for text in [storage::PLACED].into_iter().chain(AWKWARD).chain(custom) {
+        probes.push(Probe::new(text)?);
     }
     let sources = Sources::write(sh, "inspect", probes)?;
 
-    let (mut findings, mut builds) = (Findings::new(), 0);
-    for &optimise in &args.levels {
-        for &overflow_checks in &args.overflow_checks {
-            let level = Level { optimise, overflow_checks };
-            sources.build_rust(sh, INSPECTED, level, "")?;
-            for &core in INSPECTED {
-                inspect_arithmetic(sh, &sources.dir, core, level, &mut findings)?;
-                // C takes its soft-float routines, if it wants any, from Rust's library.
-                let c = [sources.build_c(sh, core, level)?, probes::library(core)];
-                for (language, prefix, inputs) in [("rust", "", &c[1..]), ("c", "c_", &c[..])] {
-                    let elf = sources.dir.join(format!("{language}-{}-{level}.elf", core.target));
-                    inspect(sh, &sources.probes, prefix, inputs, &elf, &mut findings)?;
-                    storage::check(sh, inputs, prefix, &sources.dir.join("alone.elf"))
-                        .with_context(|| format!("{language} on {} at {level}", core.target))?;
-                    builds += 1;
-                }
+    let mut findings = Findings::new();
+    for level in args.levels.all() {
+        sources.build_rust(sh, INSPECTED, level, "")?;
+        for &core in INSPECTED {
+            inspect_arithmetic(sh, &sources.dir, core, level, &mut findings)?;
+            for (prefix, inputs) in
+                inspect_languages(sh, &sources, FUNCTIONS, core, level, &mut findings)?
+            {
+                storage::check(sh, &inputs, prefix, &sources.dir.join("alone.elf"))
+                    .with_context(|| format!("{prefix}probes on {} at {level}", core.target))?;
             }
         }
     }
+    report(&sources, args.levels.all().count() * INSPECTED.len(), &findings)
+}
 
-    for (finding, builds) in &findings {
+/// Prints the findings, and fails if there are any.
+pub fn report(sources: &Sources, builds: usize, findings: &Findings) -> Result<()> {
+    for (finding, builds) in findings {
         println!("{finding}\n    in {}", builds.join(", "));
     }
-    let place = sources.dir.display();
+    let (specs, place) = (sources.probes.len(), sources.dir.display());
     ensure!(findings.is_empty(), "{} faults; the disassembly is in {place}", findings.len());
     println!(
-        "{} specs in {builds} builds: no fault. The disassembly is in {place}",
-        sources.probes.len()
+        "{specs} specs in {builds} builds of each language: no fault. The disassembly is in {place}"
     );
     Ok(())
+}
+
+/// Inspects the Rust probes as last built, and the C probes. Gives what starts each language's
+/// symbols, and its objects.
+pub fn inspect_languages(
+    sh: &Shell,
+    sources: &Sources,
+    functions: &[(&str, bool)],
+    core: Core,
+    level: Level,
+    findings: &mut Findings,
+) -> Result<[(&'static str, Vec<PathBuf>); 2]> {
+    // C takes its soft-float routines, if it wants any, from Rust's library.
+    let c = vec![sources.build_c(sh, core, level)?, probes::library(core)];
+    let languages = [("", vec![probes::library(core)]), ("c_", c)];
+    for (language, (prefix, inputs)) in ["rust", "c"].iter().zip(&languages) {
+        let elf = sources.dir.join(format!("{language}-{}-{level}.elf", core.target));
+        inspect(sh, &sources.probes, functions, prefix, inputs, &elf, findings)?;
+    }
+    Ok(languages)
 }
 
 /// Links the arithmetic alone, and the exact dot product alone, and looks at all that comes with each.
@@ -115,12 +137,13 @@ fn inspect_arithmetic(
 fn inspect(
     sh: &Shell,
     probes: &[Probe],
+    functions: &[(&str, bool)],
     prefix: &str,
     inputs: &[PathBuf],
     elf: &Path,
     findings: &mut Findings,
 ) -> Result<()> {
-    let functions = || probes.iter().flat_map(|probe| FUNCTIONS.iter().map(move |f| (probe, f)));
+    let functions = || probes.iter().flat_map(|probe| functions.iter().map(move |f| (probe, f)));
     let symbol = |probe: &Probe, function| format!("{prefix}{}_{function}", probe.spec.name());
     let roots = functions().map(|(probe, function)| symbol(probe, function.0));
     let roots: Vec<_> =

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use picofloat_codegen::{Generator, GoldenTable, Spec, Target};
+use picofloat_codegen::{Generator, GoldenTable, Part, Spec, Target};
 use xshell::{Shell, cmd};
 
 use super::{Core, OUT, cargo, install_llvm};
@@ -41,6 +41,10 @@ impl Probe {
         self.spec.format().bits() <= 8
     }
 
+    fn code_bits(&self) -> u32 {
+        self.spec.format().bits().next_power_of_two().max(8)
+    }
+
     pub fn table(&self) -> &GoldenTable {
         self.generator.table()
     }
@@ -57,6 +61,26 @@ impl Level {
     pub const RELEASE: Self = Self { optimise: '3', overflow_checks: false };
 }
 
+#[derive(clap::Args)]
+pub struct Levels {
+    /// The opt-levels to build at.
+    #[arg(long, value_delimiter = ',', default_value = "3,s,z")]
+    levels: Vec<char>,
+    /// Whether to build with overflow checks.
+    #[arg(long, value_delimiter = ',', default_value = "false,true")]
+    overflow_checks: Vec<bool>,
+}
+
+impl Levels {
+    pub fn all(&self) -> impl Iterator<Item = Level> {
+        self.levels.iter().flat_map(|&optimise| {
+            self.overflow_checks
+                .iter()
+                .map(move |&overflow_checks| Level { optimise, overflow_checks })
+        })
+    }
+}
+
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "O{}{}", self.optimise, if self.overflow_checks { "-checked" } else { "" })
@@ -70,18 +94,45 @@ pub struct Sources {
 }
 
 impl Sources {
+    /// Every conversion, with Rust's from `minifloat!`.
     pub fn write(sh: &Shell, name: &str, probes: Vec<Probe>) -> Result<Self> {
+        Self::write_each(sh, name, probes, |probe @ Probe { text, spec, generator }| {
+            let (name, prefix, width) = (spec.name(), spec.prefix(), probe.code_bits());
+            let rust = format!("    probe!({name}, u{width}, [{}]);\n", &text[name.len()..]);
+            [
+                rust,
+                generator.source(Target::C) + &format!("PROBE({name}, {prefix}, uint{width}_t)\n"),
+            ]
+        })
+    }
+
+    /// Only `from_f32` and `to_f32`, with no type around them: that compiles many times faster.
+    pub fn write_plain(sh: &Shell, name: &str, probes: Vec<Probe>) -> Result<Self> {
+        Self::write_each(sh, name, probes, |probe @ Probe { spec, generator, .. }| {
+            let (name, prefix, width) = (spec.name(), spec.prefix(), probe.code_bits());
+            let plain = generator.clone().without(Part::ALL);
+            let rust = format!(
+                "export! {{ {name}:\n\
+                 fn from_f32(value: f32) -> u{width} {{ {prefix}_from_f32(value) }}\n\
+                 fn to_f32(code: u{width}) -> f32 {{ {prefix}_to_f32(code) }}\n}}\n"
+            );
+            let c = format!("PLAIN_PROBE({name}, {prefix}, uint{width}_t)\n");
+            [plain.source(Target::Rust) + &rust, plain.source(Target::C) + &c]
+        })
+    }
+
+    fn write_each(
+        sh: &Shell,
+        name: &str,
+        probes: Vec<Probe>,
+        rust_and_c: impl Fn(&Probe) -> [String; 2],
+    ) -> Result<Self> {
         install_llvm(sh)?;
         let dir = sh.create_dir(Path::new(OUT).join(name))?;
-        let (mut rust, mut c) = (String::new(), sh.read_file("firmware-tests/probes/probe.h")?);
-        for Probe { text, spec, generator } in &probes {
-            let (name, width) = (spec.name(), spec.format().bits().next_power_of_two().max(8));
-            rust += &format!("    probe!({name}, u{width}, [{}]);\n", &text[name.len()..]);
-            c += &generator.source(Target::C);
-            c += &format!("PROBE({name}, {}, uint{width}_t)\n", spec.prefix());
-        }
+        let (rust, c): (String, String) =
+            probes.iter().map(|probe| rust_and_c(probe).into()).collect();
         write_if_changed(sh, &dir.join("probes.rs"), format!("{{\n{rust}}}\n").as_bytes())?;
-        sh.write_file(dir.join("probes.c"), c)?;
+        sh.write_file(dir.join("probes.c"), sh.read_file("firmware-tests/probes/probe.h")? + &c)?;
         Ok(Self { probes, dir })
     }
 
