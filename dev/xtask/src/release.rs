@@ -1,6 +1,7 @@
 //! Checks what users install and read: the API, the packages, and the manual's snippets.
 
 mod api;
+mod compatible;
 mod crates;
 mod install;
 mod snippets;
@@ -15,6 +16,8 @@ use xshell::Shell;
 enum Part {
     /// The public API, the features and the CLI's help, against the snapshots in dev/api/
     Api,
+    /// That those snapshots have lost nothing since the last release, and its examples still pass
+    Compatible,
     /// Every block of code in the README and the manual that is not a doctest
     Snippets,
     /// The packages' contents, and a no_std crate with a build.rs that uses them
@@ -40,6 +43,7 @@ pub fn run(sh: &Shell, Args { parts, bless }: Args) -> Result<()> {
         let start = Instant::now();
         match part {
             Part::Api => api::check(sh, bless),
+            Part::Compatible => compatible::check(sh),
             Part::Snippets => snippets::check(sh),
             Part::Packages => install::use_packages(sh),
             Part::Install => install::install(sh),
@@ -53,5 +57,11 @@ pub fn run(sh: &Shell, Args { parts, bless }: Args) -> Result<()> {
 
 /// The parts that build little.
 pub fn check_for_ci(sh: &Shell) -> Result<()> {
-    run(sh, Args { parts: vec![Part::Api, Part::Snippets, Part::Packages], bless: false })
+    run(
+        sh,
+        Args {
+            parts: vec![Part::Api, Part::Compatible, Part::Snippets, Part::Packages],
+            bless: false,
+        },
+    )
 }

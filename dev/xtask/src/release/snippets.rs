@@ -1,4 +1,4 @@
-//! Runs the code in the README and the manual. docs/stability.md says what each fence means.
+//! Runs the code in the README and the manual. docs/contributing/releases.md explains the fences.
 
 mod fences;
 
@@ -30,6 +30,12 @@ const PLANTED: [&str; 10] = [
 ];
 
 pub fn check(sh: &Shell) -> Result<()> {
+    let released = format!(":!{}", super::compatible::FOLDER);
+    let pages = cmd!(sh, "git ls-files --cached --others --exclude-standard '*.md' {released}");
+    check_pages(sh, &Vec::from_iter(pages.read()?.lines()))
+}
+
+pub fn check_pages(sh: &Shell, pages: &[&str]) -> Result<()> {
     let (cli, python) = (oracles::cli(sh)?, oracles::python(sh)?);
     let samples = sh.create_temp_dir()?;
     {
@@ -43,9 +49,8 @@ pub fn check(sh: &Shell) -> Result<()> {
         ensure!(!failures.is_empty(), "this passed, and should not have:\n{page}");
     }
 
-    let pages = cmd!(sh, "git ls-files --cached --others --exclude-standard '*.md'").read()?;
     let mut failed = 0;
-    for path in pages.lines() {
+    for path in pages {
         for (line, error) in runner.failures(path, &sh.read_file(path)?)? {
             eprintln!("{path}:{line}: {error:#}\n");
             failed += 1;
