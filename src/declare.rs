@@ -291,6 +291,7 @@ pub mod variables {
 }
 
 /// Stops the build unless `T` can be cast to and from the integer that it wraps.
+#[track_caller]
 pub const fn assert_same_layout<T, B>() {
     assert!(
         size_of::<T>() == size_of::<B>() && align_of::<T>() == align_of::<B>(),

@@ -2,7 +2,9 @@
 
 use minifloat_tables::reference;
 use picofloat::{Codec, EncodeError, Overflow};
-use picofloat_testkit::{CustomSpec, codes_with_noise, custom_specs, quick_inputs, vendor_specs};
+use picofloat_testkit::{
+    CustomSpec, codes_with_noise, custom_specs, quick_inputs, vendor_specs, widen,
+};
 
 fn specs() -> Vec<CustomSpec> {
     [custom_specs(300), vendor_specs()].concat()
@@ -53,7 +55,7 @@ fn an_f64_rounds_once() {
     for spec in specs().iter().filter(|spec| spec.format.bits() <= 13) {
         let (codec, table) = (Codec::new(spec.format, spec.policy), spec.table());
         let edges = table.rows().iter().flat_map(|row| [row.first, row.last]);
-        let edges = edges.map(|bits| f64::from(f32::from_bits(bits)).to_bits());
+        let edges = edges.map(|bits| widen(f32::from_bits(bits)).to_bits());
         let neighbours = edges.flat_map(|bits| [bits.wrapping_sub(1), bits, bits.wrapping_add(1)]);
         let extremes = [f64::MAX, f64::MIN, f64::MIN_POSITIVE, 2_f64.powi(128)].map(f64::to_bits);
         for bits in neighbours.chain(extremes).chain((0..500).map(|_| rng.u64(..))) {

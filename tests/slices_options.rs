@@ -12,7 +12,7 @@ use picofloat::slice::{self, Float, Options};
 use picofloat::{
     Bits, Codec, E2M1, E2M3, E4M3, E5M2, Format, Minifloat, Policy, UE8M0, random_bits,
 };
-use picofloat_testkit::{custom_specs, vendor_specs};
+use picofloat_testkit::{FloatMode, custom_specs, vendor_specs};
 
 const BLOCK: usize = 32;
 const SAMPLE: usize = 60;
@@ -131,7 +131,7 @@ impl Case {
     }
 
     fn value<F: Oracle>(self, code: u32) -> F {
-        F::nearest(self.scaled(self.exact(code), |a, b| a * b).into())
+        FloatMode::DEFAULT.run(|| F::nearest(self.scaled(self.exact(code), |a, b| a * b).into()))
     }
 
     fn inputs<F: Oracle>(self, kind: Inputs, len: usize, rng: &mut Rng) -> Vec<F> {
@@ -157,7 +157,7 @@ impl Case {
             let value = if kind == Inputs::Wild { magnitude } else { value };
             F::nearest(if rng.bool() { value } else { -value })
         };
-        (0..len).map(input).collect()
+        FloatMode::DEFAULT.run(|| (0..len).map(input).collect())
     }
 
     /// Checks `values`, the elements from `start` on, both ways, in the integers that `start` picks.
@@ -208,7 +208,8 @@ impl Case {
     }
 
     fn codes(self, values: &[impl Oracle]) -> Vec<u32> {
-        values.iter().enumerate().map(|(index, &value)| self.code(index, value)).collect()
+        let codes = values.iter().enumerate().map(|(index, &value)| self.code(index, value));
+        FloatMode::DEFAULT.run(|| codes.collect())
     }
 }
 

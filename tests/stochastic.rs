@@ -1,7 +1,7 @@
 //! Stochastic rounding by counting, not sampling, and the generator of its random bits.
 
 use picofloat::*;
-use picofloat_testkit::{GoldenTable, with_predefined};
+use picofloat_testkit::{FloatMode, GoldenTable, widen, with_predefined};
 
 /// An encoder of `T` from a value and random bits; the type's own, unless a test plants a fault.
 type Encoder<T> = fn(f32, u32) -> T;
@@ -9,11 +9,11 @@ type Encoder<T> = fn(f32, u32) -> T;
 /// How many of the 2^32 random words take `value` to `far`; the rest must give `near`.
 ///
 /// It tries every setting of the top `width` bits, with the others all clear and all set.
-fn count<T: Minifloat>(encode: Encoder<T>, value: f32, [near, far]: [f32; 2], width: u32) -> u64 {
-    let mut ups = 0;
+fn count<T: Minifloat>(encode: Encoder<T>, value: f32, step: [f32; 2], width: u32) -> u64 {
+    let ([near, far], mut ups) = (step.map(widen), 0);
     for top in 0..1_u32 << width {
         for random in [top << (32 - width), !(!top << (32 - width))] {
-            let rounded = encode(value, random).to_f32();
+            let rounded = widen(encode(value, random).to_f32());
             assert!(rounded == near || rounded == far, "{value:e} became {rounded:e}");
             ups += u64::from(rounded == far);
         }
@@ -23,8 +23,8 @@ fn count<T: Minifloat>(encode: Encoder<T>, value: f32, [near, far]: [f32; 2], wi
 
 /// The discarded fraction of a step, in units of 2^-32.
 fn fraction(value: f32, step: [f32; 2]) -> u64 {
-    let [near, far] = step.map(f64::from);
-    ((f64::from(value) - near) / (far - near) * 2_f64.powi(32)) as u64
+    let [near, far] = step.map(widen);
+    ((widen(value) - near) / (far - near) * 2_f64.powi(32)) as u64
 }
 
 /// Each pair of neighbouring finite values, the one nearer zero first, on both sides of zero.
@@ -41,7 +41,8 @@ fn is_unbiased<T: Minifloat>(encode: Encoder<T>) -> bool {
     // 32nds of a step are exact in an f32, even among Tf32's subnormals.
     let parts: &[u8] = if T::FORMAT.bits() <= 8 { &[0, 1, 7, 16, 21, 31, 32] } else { &[21] };
     steps::<T>().into_iter().all(|step @ [near, far]| {
-        let mut values = parts.iter().map(|&part| near + (far - near) / 32.0 * f32::from(part));
+        let between = |part| near + (far - near) / 32.0 * f32::from(part);
+        let mut values = parts.iter().map(|&part| FloatMode::DEFAULT.run(|| between(part)));
         values.all(|value| count(encode, value, step, 5) == fraction(value, step))
     })
 }

@@ -8,7 +8,7 @@ use picofloat::block::{BlockFormat, Element, Layout, Quantizer, Span};
 use picofloat::packed::{self, PackError};
 use picofloat::slice::{self, Options};
 use picofloat::{Bits, Codec, E2M1, E2M3, E4M3, E5M2, Minifloat, SliceError, UF11, random_bits};
-use picofloat_testkit::{ReferenceBlocks, edge_values};
+use picofloat_testkit::{FloatMode, ReferenceBlocks, edge_values};
 
 /// Four pieces, and a short one that ends inside a byte.
 const LEN: usize = (4 << 16) + 13;
@@ -100,6 +100,26 @@ fn a_wrong_size_is_refused_before_any_piece_is_written() {
     let error = PackError::Length { needed: LEN, actual: LEN - 1 };
     assert_eq!(slice::encode_packed::<E4M3>(&values, &mut bytes, Options::new()), Err(error));
     assert!(bytes.iter().all(|&byte| byte == 0xA5));
+}
+
+/// Only the workers flush, so the calling thread's mode is no guide.
+#[test]
+fn workers_that_flush_subnormals_give_the_same_bits() {
+    let flush = |_| _ = FloatMode::FLUSH.enter();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(2).start_handler(flush).build().unwrap();
+    let (format, columns) = (BlockFormat::MXFP8_E4M3, 64);
+    let mut values = edge_values(&mut Rng::with_seed(3), LEN.next_multiple_of(columns), 32);
+    let expected = ReferenceBlocks::new(format, columns, &values, 1.0, &|_| None);
+    let quantizer = Quantizer::new(Layout::new(format, values.len() / columns, columns).unwrap());
+    let blocks = pool.install(|| quantizer.quantize_to_vec(&values)).unwrap();
+    assert!(blocks.scales() == expected.scales && blocks.elements() == expected.elements);
+    pool.install(|| blocks.dequantize(&mut values)).unwrap();
+    assert!(bits(&values) == bits(&expected.values));
+
+    let (smallest, options) = (f32::from_bits(1), Options::new().with_scale(f32::from_bits(1)));
+    let mut codes = vec![E4M3::ZERO; LEN];
+    pool.install(|| slice::encode_with(&vec![smallest; LEN], &mut codes, options)).unwrap();
+    assert!(codes.iter().all(|&code| code == E4M3::ONE));
 }
 
 #[test]

@@ -12,7 +12,7 @@ use picofloat::{
     E2M1, E2M3, E3M2, E4M3, E4M3Fnuz, E5M2, EncodeError, Minifloat, Rounding, Tf32, UE8M0,
     minifloat,
 };
-use picofloat_testkit::{GoldenTable, fixed_point_input, quick_inputs, with_predefined};
+use picofloat_testkit::{GoldenTable, fixed_point_input, quick_inputs, widen, with_predefined};
 
 minifloat! {
     /// Docs and attributes pass through.
@@ -130,7 +130,7 @@ fn fixed_point_out_is_the_nearest_integer() {
         {
             for fraction_bits in [0, 1, 7, 16, 22, 31, 32, 140, 170, 181, u32::MAX] {
                 let scale = 2_f64.powf(fraction_bits.min(800).into());
-                let expected = (f64::from(f32::from_bits(bits)) * scale).round_ties_even() as i32;
+                let expected = (widen(f32::from_bits(bits)) * scale).round_ties_even() as i32;
                 assert_eq!(
                     to_fixed(code, fraction_bits),
                     expected,
@@ -145,7 +145,7 @@ fn fixed_point_out_is_the_nearest_integer() {
 fn classes_limits_and_order_are_those_of_the_values() {
     let mut rng = fastrand::Rng::with_seed(5);
     for Subject { name, table, is_nan_finite_negative, compare, limits, .. } in subjects() {
-        let value = |code| f32::from_bits(table.decode(code));
+        let value = |code| widen(f32::from_bits(table.decode(code)));
         let count = u32::try_from(table.values().len()).unwrap();
         for a in 0..count {
             let x = value(a);
@@ -164,8 +164,8 @@ fn classes_limits_and_order_are_those_of_the_values() {
         }
         let finite = || (0..count).map(value).filter(|x| x.is_finite());
         assert_eq!(
-            limits,
-            [finite().fold(f32::MAX, f32::min), finite().fold(0.0, f32::max)],
+            limits.map(widen),
+            [finite().fold(f64::MAX, f64::min), finite().fold(0.0, f64::max)],
             "{name}"
         );
     }

@@ -37,6 +37,8 @@ pub fn encode_f64(format: Format, policy: Policy, value: f64) -> u32 {
         let top_of_payload = (value.to_bits() >> 29) as u32 & binary32::MANTISSA;
         encode_nan(format, policy, value.is_sign_negative(), top_of_payload)
     } else {
+        // Far below every format, it rounds as any tiny value does. But a CPU may take it for zero.
+        let value = if value.is_subnormal() { f64::MIN_POSITIVE.copysign(value) } else { value };
         encode_number(format, policy, Mode::Fixed(policy.rounding()), value)
     }
 }

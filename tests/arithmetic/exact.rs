@@ -176,7 +176,7 @@ fn assert_rounded<T: Minifloat>(got: T, exact: &BigRational, values: &[T]) {
     // Far enough out, every number rounds alike.
     let (least, most) = (rational(1e-100), rational(1e100));
     let wanted = T::from_f64(to_odd(&(exact.abs().clamp(least, most) * exact.signum())));
-    assert_eq!(got.to_f32(), wanted.to_f32(), "{values:?}");
+    assert_eq!(got.to_f64(), wanted.to_f64(), "{values:?}");
 }
 
 #[test]

@@ -116,3 +116,14 @@ fn casts_reach_the_types_of_half() {
     let values: [E4M3; 2] = [f16::from_f32(1.8).as_(), bf16::from_f32(-1.8).as_()];
     assert_eq!(values.map(E4M3::to_bits), [0x3E, 0xBE]);
 }
+
+#[test]
+fn casts_keep_subnormals_that_the_cpu_would_flush() {
+    let (smallest, single) = std::hint::black_box((Tf32::from_bits(1), f32::from_bits(1 << 13)));
+    let (wide, narrowed) = picofloat_testkit::FloatMode::FLUSH.run(|| {
+        let wide = [num_traits::ToPrimitive::to_f64(&smallest), Some(smallest.as_())];
+        let narrowed = [num_traits::NumCast::from(single), Some(single.as_())];
+        (wide, narrowed.map(|value| value.map(Tf32::to_bits)))
+    });
+    assert_eq!((wide, narrowed), ([Some(2_f64.powi(-136)); 2], [Some(1); 2]));
+}

@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::num::FpCategory;
 
 use picofloat::{E2M1, E2M3, E3M2, E4M3, E4M3Fnuz, E5M2, Minifloat, UE4M3, UE8M0, UF10, minifloat};
+use picofloat_testkit::widen;
 
 use crate::subject::from_code;
 
@@ -87,14 +88,14 @@ fn signs_change_where_the_format_has_the_code() {
 fn min_max_and_clamp_are_those_of_f32() {
     fn check<T: Minifloat>() {
         let same =
-            |got: T, wanted: f32| got.to_f32().partial_cmp(&wanted) == wanted.partial_cmp(&wanted);
+            |got: T, wanted: f64| got.to_f64().partial_cmp(&wanted) == wanted.partial_cmp(&wanted);
         let mut rng = fastrand::Rng::with_seed(3);
         for _ in 0..50_000 {
             let [a, b, c] = [(); 3].map(|()| from_code::<T>(rng.u32(..)));
-            let [x, y, z] = [a, b, c].map(T::to_f32);
+            let [x, y, z] = [a, b, c].map(|value| widen(value.to_f32()));
             assert!(same(a.min(b), x.min(y)) && same(a.max(b), x.max(y)), "{x} {y}");
-            let clamped = if y <= z { x.clamp(y, z) } else { T::from_f32(f32::NAN).to_f32() };
-            assert_eq!(bits(a.clamp(b, c)), clamped.to_bits(), "{x} {y} {z}");
+            let clamped = if y <= z { x.clamp(y, z) } else { T::from_f32(f32::NAN).to_f64() };
+            assert_eq!(a.clamp(b, c).to_f64().to_bits(), clamped.to_bits(), "{x} {y} {z}");
         }
     }
     for_each_kind_of_format!(check);

@@ -62,7 +62,7 @@ impl Subject {
     }
 
     pub fn value(&self, code: u32) -> f64 {
-        f32::from_bits(reference::decode(self.format, code)).into()
+        minifloat_tables::binary32::widen(f32::from_bits(reference::decode(self.format, code)))
     }
 
     /// The code of a result that is exact, or rounded to odd.

@@ -6,6 +6,7 @@ use num_bigint::{BigInt, Sign};
 use num_traits::FromPrimitive;
 use picofloat::dot::{self, DotError};
 use picofloat::*;
+use picofloat_testkit::{FloatMode, widen};
 
 use crate::types::{Down, Huge, Odd, Tiny, every_value, from_code};
 
@@ -24,7 +25,7 @@ const POINT: i32 = 2 * 149;
 const LENGTHS: [usize; 15] = [0, 1, 2, 4, 31, 32, 33, 63, 64, 65, 255, 256, 449, 1025, 4100];
 
 fn value<T: Minifloat>(code: T) -> f64 {
-    f32::from_bits(reference::decode(T::FORMAT, code.to_bits().into())).into()
+    widen(f32::from_bits(reference::decode(T::FORMAT, code.to_bits().into())))
 }
 
 /// Each is exact in an `f64`.
@@ -76,7 +77,11 @@ impl Results {
         assert_eq!(self.exact.is_some(), is_narrow);
         if let Some((single, down, tf32)) = self.exact {
             let expected = |format, policy| reference::encode_f64(format, policy, sum);
-            assert_eq!(single.to_bits(), (sum as f32).to_bits(), "{sum:e}");
+            assert_eq!(
+                single.to_bits(),
+                FloatMode::DEFAULT.run(|| sum as f32).to_bits(),
+                "{sum:e}"
+            );
             assert_eq!(u32::from(down.to_bits()), expected(Down::FORMAT, Down::POLICY), "{sum:e}");
             assert_eq!(tf32.to_bits(), expected(Tf32::FORMAT, Tf32::POLICY), "{sum:e}");
         }
@@ -84,7 +89,7 @@ impl Results {
         let scale: f64 = self.products.iter().filter(|x| x.is_finite()).map(|x| x.abs()).sum();
         // Each step may be out by half a unit in the last place, which is fixed for a subnormal.
         let bound = len as f64 * (scale * 2_f64.powi(-24) + 2_f64.powi(-150));
-        for fast in self.fast.map(f64::from) {
+        for fast in self.fast.map(widen) {
             let is_near =
                 (fast - sum).abs() <= bound || fast == sum || (fast.is_nan() && sum.is_nan());
             assert!(is_near || scale > f32::MAX.into(), "{fast:e} for {sum:e} at length {len}");

@@ -10,13 +10,14 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use picofloat::__private::text::parse_to_odd;
 use picofloat::*;
+use picofloat_testkit::widen;
 
 use crate::types::{Down, Huge, Odd, Tiny, every_value};
 
 minifloat!(Saturating < e:5, m:2, saturate, round: toward_zero >);
 
-fn rational(value: impl Into<f64>) -> BigRational {
-    BigRational::from_float(value.into()).expect("a finite value")
+fn rational(value: f64) -> BigRational {
+    BigRational::from_float(value).expect("a finite value")
 }
 
 /// The value of a decimal that has no sign, unreduced.
@@ -32,10 +33,10 @@ fn decimal(text: &str) -> BigRational {
 /// Rounding to odd, by its definition: exact, or odd and between its two neighbours.
 fn is_rounded_to_odd(text: &str, result: f32) -> bool {
     let exact = decimal(text);
-    exact == rational(result)
+    exact == rational(widen(result))
         || (result.to_bits() % 2 == 1
-            && rational(result.next_down()) < exact
-            && (result == f32::MAX || exact < rational(result.next_up())))
+            && rational(widen(result.next_down())) < exact
+            && (result == f32::MAX || exact < rational(widen(result.next_up()))))
 }
 
 fn digits(rng: &mut Rng, most: usize) -> String {
@@ -73,7 +74,7 @@ fn decimals_round_to_odd() {
         let number = if rng.bool() {
             let bits = rng.u32(..0x7F80_0000) >> (rng.u32(..8) / 7 * rng.u32(..31));
             let value = f32::from_bits(bits & !0 << rng.u32(..24));
-            near(&mut rng, value.into())
+            near(&mut rng, widen(value))
         } else {
             (digits(&mut rng, 30), rng.i32(-60..50))
         };
@@ -207,7 +208,10 @@ fn check_reads_back<T: Minifloat + FromStr<Err = ParseError> + LowerExp + UpperE
             }
             assert_eq!(parsed.to_bits(), value.to_bits(), "{text}");
             if single.is_finite() {
-                assert_eq!(decimal(text.trim_start_matches(['+', '-'])), rational(single.abs()));
+                assert_eq!(
+                    decimal(text.trim_start_matches(['+', '-'])),
+                    rational(widen(single.abs()))
+                );
             }
         }
     }

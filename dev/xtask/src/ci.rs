@@ -9,8 +9,8 @@ use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
 use crate::{
-    backends, bench, blocks, conformance, cross, files, firmware, generated, gpu, oracles, release,
-    webgpu,
+    backends, bench, blocks, conformance, cross, files, firmware, flushed, generated, gpu, oracles,
+    release, webgpu,
 };
 
 type Step = fn(&Shell) -> Result<()>;
@@ -27,6 +27,7 @@ const STEPS: &[(&str, Step)] = &[
     ("clippy", clippy),
     ("doc", doc),
     ("features", features),
+    ("flushed", flushed::test),
     ("benchmarks", bench::test),
     ("oracles", oracles::check),
     ("conformance", conformance::check_for_ci),

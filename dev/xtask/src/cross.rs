@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use xshell::{Cmd, Shell, cmd};
 
-use crate::tools;
+use crate::{flushed, tools};
 
 /// A folder of the cache, and its Debian packages.
 const QEMU_SYSTEM: (&str, &[&str]) = ("qemu", &["qemu-system-arm", "qemu-system-misc"]);
@@ -27,17 +27,25 @@ pub fn test(sh: &Shell) -> Result<()> {
     tools::debian(sh, &["nodejs"])?;
     let node = ["node", "--no-warnings", "wasi.mjs"].map(String::from).to_vec();
     let qemu = qemu_words(sh, "aarch64")?;
-    // The portable dot products run on the host already.
-    for (target, runner, more) in [(AARCH64, qemu, Some("--test=dot")), (WASM32, node, None)] {
-        let runner = [vec!["env".to_owned()], runner].concat();
-        cmd!(sh, "cargo test --package cross-tests --test=slices_options --test=blocks {more...}")
+    let cargo_test = |target: &str, runner: &[String]| -> Result<Cmd> {
+        let runner = [&["env".to_owned()], runner].concat();
+        Ok(cmd!(sh, "cargo test --package cross-tests")
             .args(target_arguments(sh, target)?)
             .arg(format!("--config=target.{target}.linker='rust-lld'"))
-            .arg(format!("--config=target.{target}.runner={runner:?}"))
+            .arg(format!("--config=target.{target}.runner={runner:?}")))
+    };
+    let programs = ["slices_options", "blocks", "numbers"];
+    // The portable dot products run on the host already, and WebAssembly has one float mode.
+    for (target, runner, programs) in
+        [(AARCH64, &qemu, &programs[..]), (WASM32, &node, &programs[..2])]
+    {
+        cargo_test(target, runner)?
+            .args(programs.iter().map(|program| format!("--test={program}")))
             .arg("--")
             .args(SKIPPED.iter().map(|test| format!("--skip={test}")))
             .run()?;
     }
+    flushed::run(cargo_test(AARCH64, &qemu)?, &programs, SKIPPED)?;
     let clippy = cmd!(sh, "cargo clippy --package picofloat");
     Ok(clippy.args(target_arguments(sh, AARCH64)?).args(["--", "-D", "warnings"]).run()?)
 }

@@ -9,6 +9,7 @@ mod conformance;
 mod cross;
 mod files;
 mod firmware;
+mod flushed;
 mod generated;
 mod gpu;
 mod oracles;
