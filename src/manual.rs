@@ -1,6 +1,8 @@
 //! Runs the Rust in the README and the manual as doctests.
 
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/guides/checkpoints.md")]
+#[doc = include_str!("../docs/guides/firmware.md")]
 #[doc = include_str!("../docs/blocks.md")]
 #[doc = include_str!("../docs/compatibility.md")]
 #[doc = include_str!("../docs/conversions.md")]
@@ -15,10 +17,9 @@
 #[doc = include_str!("../docs/dot.md")]
 #[doc = include_str!("../docs/text.md")]
 #[doc = include_str!("../docs/migrating.md")]
-#[doc = include_str!("../docs/gpu.md")]
 #[doc = include_str!("../docs/wgsl.md")]
-#[doc = include_str!("../docs/native.md")]
-#[doc = include_str!("../docs/stability.md")]
+#[doc = include_str!("../docs/gpu.md")]
+#[doc = include_str!("../docs/random.md")]
 #[doc = include_str!("../docs/files.md")]
 #[doc = include_str!("../docs/choosing.md")]
 #[doc = include_str!("../docs/checking.md")]
