@@ -8,7 +8,8 @@ mod unrounded;
 
 use minifloat_tables::binary32::{INFINITY, QUIET_NAN, SIGN};
 
-use self::unrounded::ONE;
+use self::unrounded::{ONE, canonical};
+use crate::codec::step_exponent;
 use crate::traits::from_code;
 use crate::{Format, Minifloat, Rounding, order};
 
@@ -39,7 +40,7 @@ const fn f32_can_multiply(format: Format) -> bool {
 
 /// Every finite value is a multiple of 2 to the first power, and less than 2 to the second.
 const fn span(format: Format) -> (i32, i32) {
-    (format.min_exponent() - format.mantissa_bits() as i32, format.max_exponent() + 1)
+    (step_exponent(format), format.max_exponent() + 1)
 }
 
 #[inline]
@@ -57,12 +58,6 @@ fn encode<T: Minifloat>(bits: u32) -> T {
     T::from_f32(f32::from_bits(bits))
 }
 
-/// CPUs differ in the NaNs that they make.
-#[inline]
-fn canonical(bits: u32) -> u32 {
-    if bits & !SIGN > INFINITY { QUIET_NAN } else { bits }
-}
-
 /// Most results are normal, and a host predicts that well enough to skip the rest of the encoder.
 #[inline]
 fn encode_from_fpu<T: Minifloat>(result: f32) -> T {
@@ -76,12 +71,6 @@ fn encode_from_fpu<T: Minifloat>(result: f32) -> T {
 #[inline]
 const fn cancelled<T: Minifloat>() -> u32 {
     if matches!(T::POLICY.rounding(), Rounding::Down) { SIGN } else { 0 }
-}
-
-/// What an invalid operation gives.
-#[inline]
-pub(crate) fn nan<T: Minifloat>() -> T {
-    encode(QUIET_NAN)
 }
 
 #[inline]

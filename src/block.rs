@@ -34,6 +34,7 @@ mod coder;
 mod error;
 pub mod ggml;
 mod layout;
+mod portable;
 mod quantizer;
 mod rows;
 pub mod swizzle;

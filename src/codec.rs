@@ -239,6 +239,12 @@ impl Codec {
     }
 }
 
+/// Every value of the format is a multiple of 2 to this power.
+#[inline]
+pub(crate) const fn step_exponent(format: Format) -> i32 {
+    format.min_exponent() - format.mantissa_bits() as i32
+}
+
 /// Adds `binades` to a magnitude's exponent field, normalising a subnormal as far as they allow.
 #[inline]
 const fn raise(magnitude: u32, binades: u32) -> u32 {

@@ -300,7 +300,7 @@ pub const fn assert_same_layout<T, B>() {
 }
 
 /// Unwraps a format that the macro has already checked.
-pub const fn legal(builder: crate::FormatBuilder) -> crate::Format {
+pub const fn checked_format(builder: crate::FormatBuilder) -> crate::Format {
     match builder.build() {
         Ok(format) => format,
         Err(_) => panic!("minifloat! checks each format before it declares a type"),

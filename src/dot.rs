@@ -19,7 +19,7 @@ use core::fmt;
 
 use self::sum::{MAX_BITS, Sum};
 use crate::float_mode::in_default_mode;
-use crate::{Format, Minifloat, slice};
+use crate::{Minifloat, slice};
 
 /// The dot product, computed in `f32` in an order that depends on the CPU.
 ///
@@ -74,12 +74,6 @@ fn exact_sum<A: Minifloat, B: Minifloat>(a: &[A], b: &[B]) -> Result<Sum, DotErr
 fn check_lengths<A, B>(a: &[A], b: &[B]) -> Result<(), DotError> {
     let (left, right) = (a.len(), b.len());
     if left == right { Ok(()) } else { Err(DotError::Length { left, right }) }
-}
-
-/// Every value of the format is a multiple of 2 to this power.
-#[inline]
-pub(crate) const fn step_exponent(format: Format) -> i32 {
-    format.min_exponent() - format.mantissa_bits() as i32
 }
 
 /// Why there is no dot product.

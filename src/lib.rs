@@ -78,7 +78,7 @@ pub mod __private {
     pub use half;
     pub use picofloat_macros::declare;
 
-    pub use crate::declare::{assert_same_layout, legal, like, variables};
+    pub use crate::declare::{assert_same_layout, checked_format, like, variables};
     pub use crate::interop::private as interop;
     pub use crate::lut::floats;
     #[cfg(feature = "num-traits")]

@@ -3,7 +3,8 @@
 #[cfg(feature = "num-traits")]
 pub mod numeric;
 
-use crate::{Minifloat, arithmetic};
+use crate::Minifloat;
+use crate::traits::nan;
 
 /// Gives `$callback!` each method, and the function that does its work as the trait names it.
 #[doc(hidden)]
@@ -75,7 +76,7 @@ macro_rules! __with_math {
 
 #[inline]
 fn round<T: Minifloat>(value: f64) -> T {
-    if value.is_nan() { arithmetic::nan() } else { T::from_f64(value) }
+    if value.is_nan() { nan() } else { T::from_f64(value) }
 }
 
 #[inline]

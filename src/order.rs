@@ -2,7 +2,7 @@
 
 use core::cmp::Ordering;
 
-use crate::traits::from_code;
+use crate::traits::{from_code, nan};
 use crate::{Format, Minifloat};
 
 /// The code of the lowest finite value.
@@ -95,7 +95,7 @@ pub fn max<T: Minifloat>(a: T, b: T) -> T {
 #[inline]
 pub fn clamp<T: Minifloat>(value: T, min: T, max: T) -> T {
     match compare(min, max) {
-        None | Some(Ordering::Greater) => crate::arithmetic::nan(),
+        None | Some(Ordering::Greater) => nan(),
         _ if value < min => min,
         _ if value > max => max,
         _ => value,

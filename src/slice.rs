@@ -151,8 +151,10 @@ pub fn cast<S: Minifloat, T: Minifloat>(input: &[S], output: &mut [T]) -> Result
 #[must_use]
 pub fn max_magnitude<F: Float>(values: &[F]) -> F {
     #[cfg(feature = "rayon")]
-    if threads::repay(values.len()) {
-        return threads::max_magnitude(values);
+    if threads::worth_splitting(values.len()) {
+        use rayon::prelude::*;
+        let pieces = values.par_chunks(threads::PIECE).map(max_magnitude);
+        return pieces.reduce(|| F::max_magnitude(&[]), |a, b| F::max_magnitude(&[a, b]));
     }
     match Kernels::for_len(values.len()) {
         Some(kernels) => kernels.max_magnitude(values),

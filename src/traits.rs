@@ -8,6 +8,7 @@ use core::num::FpCategory;
 use core::ops;
 use core::str::FromStr;
 
+use minifloat_tables::binary32::QUIET_NAN;
 use minifloat_tables::stream::{Word, truncate};
 
 #[cfg(feature = "libm")]
@@ -276,4 +277,10 @@ pub trait Minifloat:
 #[inline]
 pub(crate) fn from_code<T: Minifloat>(code: u32) -> T {
     T::from_bits(truncate(code))
+}
+
+/// What an invalid operation gives.
+#[inline]
+pub(crate) fn nan<T: Minifloat>() -> T {
+    T::from_f32(f32::from_bits(QUIET_NAN))
 }

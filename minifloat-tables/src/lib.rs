@@ -27,8 +27,8 @@ mod vendor;
 pub use format::{Format, FormatBuilder, FormatError, Specials};
 #[cfg(feature = "alloc")]
 pub use golden::{GoldenTable, Mismatch, Row};
-pub use policy::{NanTo, Overflow, Policy, Rounding};
-pub use vendor::{UnsupportedFormat, Vendor};
+pub use policy::{NanTo, Overflow, Policy, Rounding, Vendor};
+pub use vendor::UnsupportedFormat;
 
 /// Declares an enum whose variants are words of the spec language.
 macro_rules! keyword_enum {

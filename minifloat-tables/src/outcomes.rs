@@ -46,13 +46,13 @@ impl Outcomes {
     #[inline]
     pub const fn new(format: Format, policy: Policy) -> Self {
         let by_magnitude =
-            matches!(policy.habits.negatives, Negatives::ByMagnitude) && !format.is_signed();
+            matches!(policy.quirks.negatives, Negatives::ByMagnitude) && !format.is_signed();
         Self {
             positive: Side::new(format, policy, false),
             negative: Side::new(format, policy, !by_magnitude),
             parity_counts: matches!(policy.rounding(), Rounding::NearestEven | Rounding::Odd),
             zero_is_negative: !format.has_zero() && !by_magnitude,
-            payload_mask: match (format.specials(), policy.habits.nan_mantissa) {
+            payload_mask: match (format.specials(), policy.quirks.nan_mantissa) {
                 (Specials::Ieee, NanMantissa::Payload) => format.mantissa_mask(),
                 _ => 0,
             },
@@ -71,7 +71,7 @@ impl Outcomes {
 /// The code of a NaN of this sign, before its payload is joined.
 #[inline]
 const fn nan_code(format: Format, policy: Policy, negative: bool) -> u32 {
-    let code = match (format.nan_code(), policy.nan_to(), policy.habits.nan_mantissa) {
+    let code = match (format.nan_code(), policy.nan_to(), policy.quirks.nan_mantissa) {
         (Some(_), _, NanMantissa::AllOnes) if matches!(format.specials(), Specials::Ieee) => {
             format.magnitude_mask()
         }
@@ -109,7 +109,7 @@ impl Side {
             };
             let zero = if format.has_zero() { 0 } else { infinity };
             let overflow = if increment == 0 { zero } else { infinity };
-            if matches!(policy.habits.negatives, Negatives::NeverZero) {
+            if matches!(policy.quirks.negatives, Negatives::NeverZero) {
                 return Self {
                     increment: u32::MAX,
                     sign,

@@ -1,6 +1,6 @@
 //! How a value that a format does not hold becomes a code.
 
-use crate::{Format, Vendor};
+use crate::Format;
 
 crate::keyword_enum! {
     /// Which neighbour an inexact value takes.
@@ -42,9 +42,27 @@ crate::keyword_enum! {
     }
 }
 
+crate::keyword_enum! {
+    /// A system whose encoding from `f32` a policy can reproduce, NaN codes included.
+    Vendor {
+        /// NumPy's `astype` with the ml_dtypes package.
+        MlDtypes = "ml_dtypes",
+        /// PyTorch's `Tensor.to` of a contiguous tensor on the CPU.
+        Pytorch = "pytorch",
+        /// ONNX's `Cast` with its default attributes, as its reference evaluator runs it.
+        Onnx = "onnx",
+        /// The constructors of CUDA's types, which below 16 bits saturate.
+        Cuda = "cuda",
+        /// Those of CUDA's conversions that take `__NV_NOSAT`.
+        CudaNosat = "cuda_nosat",
+        /// CubeCL's conversions on the host.
+        Cubecl = "cubecl",
+    }
+}
+
 /// Where another system departs from the exact rules. Only [`Policy::like`] sets these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Habits {
+pub(crate) struct VendorQuirks {
     pub nan_sign: NanSign,
     pub nan_mantissa: NanMantissa,
     pub negatives: Negatives,
@@ -77,7 +95,7 @@ pub(crate) enum Negatives {
     NeverZero,
 }
 
-impl Habits {
+impl VendorQuirks {
     pub const NONE: Self = Self {
         nan_sign: NanSign::ByRule,
         nan_mantissa: NanMantissa::Payload,
@@ -102,7 +120,7 @@ pub struct Policy {
     overflow: Overflow,
     nan_to: NanTo,
     pub(crate) vendor: Option<Vendor>,
-    pub(crate) habits: Habits,
+    pub(crate) quirks: VendorQuirks,
     /// Whether `nan_to` was asked for, and so overrides a vendor's sign for it.
     pub(crate) obeys_nan_to: bool,
 }
@@ -119,7 +137,7 @@ impl Policy {
             },
             nan_to: NanTo::Max,
             vendor: None,
-            habits: Habits::NONE,
+            quirks: VendorQuirks::NONE,
             obeys_nan_to: true,
         }
     }
@@ -171,7 +189,7 @@ impl Policy {
         if format.nan_code().is_none() && self.obeys_nan_to {
             NanSign::ByRule
         } else {
-            self.habits.nan_sign
+            self.quirks.nan_sign
         }
     }
 }

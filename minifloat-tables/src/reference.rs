@@ -74,7 +74,7 @@ fn encode_nan(format: Format, policy: Policy, negative: bool, payload: u32) -> u
     };
     let sign = if negative { format.sign_mask() } else { 0 };
     sign | match (format.nan_code(), policy.nan_to()) {
-        (Some(nan), _) if format.specials() == Specials::Ieee => match policy.habits.nan_mantissa {
+        (Some(nan), _) if format.specials() == Specials::Ieee => match policy.quirks.nan_mantissa {
             NanMantissa::Payload => nan | payload >> dropped_bits(format),
             NanMantissa::QuietBit => nan,
             NanMantissa::AllOnes => nan | format.mantissa_mask(),
@@ -91,7 +91,7 @@ fn encode_number(format: Format, policy: Policy, mode: Mode, value: f64) -> u32 
         Some(nan) if policy.overflow() == Overflow::NoSaturate => nan,
         _ => 0,
     };
-    let negative = match policy.habits.negatives {
+    let negative = match policy.quirks.negatives {
         Negatives::ByMagnitude if !format.is_signed() => false,
         Negatives::NeverZero
             if value < 0.0 && !format.is_signed() && matches!(mode, Mode::Fixed(_)) =>

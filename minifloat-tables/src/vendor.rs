@@ -2,30 +2,12 @@
 
 use core::fmt;
 
-use crate::policy::{Habits, NanMantissa, NanSign, Negatives};
-use crate::{Format, NanTo, Overflow, Policy, Rounding, Specials};
-
-crate::keyword_enum! {
-    /// A system whose encoding from `f32` a policy can reproduce, NaN codes included.
-    Vendor {
-        /// NumPy's `astype` with the ml_dtypes package.
-        MlDtypes = "ml_dtypes",
-        /// PyTorch's `Tensor.to` of a contiguous tensor on the CPU.
-        Pytorch = "pytorch",
-        /// ONNX's `Cast` with its default attributes, as its reference evaluator runs it.
-        Onnx = "onnx",
-        /// The constructors of CUDA's types, which below 16 bits saturate.
-        Cuda = "cuda",
-        /// Those of CUDA's conversions that take `__NV_NOSAT`.
-        CudaNosat = "cuda_nosat",
-        /// CubeCL's conversions on the host.
-        Cubecl = "cubecl",
-    }
-}
+use crate::policy::{NanMantissa, NanSign, Negatives, VendorQuirks};
+use crate::{Format, NanTo, Overflow, Policy, Rounding, Specials, Vendor};
 
 /// The formats that some vendor has.
 #[derive(Clone, Copy)]
-enum Known {
+enum VendorFormat {
     E4M3,
     E5M2,
     Fnuz,
@@ -38,7 +20,7 @@ enum Known {
     Bf16,
 }
 
-impl Known {
+impl VendorFormat {
     const fn of(format: Format) -> Option<Self> {
         use Specials::{Finite, FnNan, Fnuz, Ieee};
         let fields = (format.exponent_bits(), format.mantissa_bits(), format.bias());
@@ -71,24 +53,25 @@ impl Policy {
     /// assert_eq!(reference::encode(e5m2, policy, (-f32::NAN).to_bits()), 0x7F);
     /// ```
     pub const fn like(vendor: Vendor, format: Format) -> Result<Self, UnsupportedFormat> {
-        use Known::{Bf16, E4M3, E5M2, F16, Fnuz, Fp4, Fp6, MlDtypesFp8, Ue5m3, Ue8m0};
         use Overflow::{NoSaturate, Saturate, SaturateFinite};
         use Rounding::{NearestAway, NearestEven, Up};
         use Vendor::{Cubecl, Cuda, CudaNosat, MlDtypes, Onnx, Pytorch};
+        use VendorFormat::{Bf16, E4M3, E5M2, F16, Fnuz, Fp4, Fp6, MlDtypesFp8, Ue5m3, Ue8m0};
 
-        const NONE: Habits = Habits::NONE;
-        const NO_PAYLOAD: Habits = Habits { nan_mantissa: NanMantissa::QuietBit, ..NONE };
-        const ALL_ONES: Habits = Habits { nan_mantissa: NanMantissa::AllOnes, ..NONE };
-        const POSITIVE_NAN: Habits = Habits { nan_sign: NanSign::Clear, ..ALL_ONES };
-        const EVERY_BIT_SET: Habits = Habits { nan_sign: NanSign::Set, ..ALL_ONES };
-        const FLIPPED_ZERO: Habits = Habits { nan_sign: NanSign::Flipped, ..NONE };
-        const MAGNITUDE: Habits = Habits { negatives: Negatives::ByMagnitude, ..NONE };
-        const NEGATIVE_NAN: Habits = Habits { negatives: Negatives::NeverZero, ..NONE };
+        const NONE: VendorQuirks = VendorQuirks::NONE;
+        const NO_PAYLOAD: VendorQuirks =
+            VendorQuirks { nan_mantissa: NanMantissa::QuietBit, ..NONE };
+        const ALL_ONES: VendorQuirks = VendorQuirks { nan_mantissa: NanMantissa::AllOnes, ..NONE };
+        const POSITIVE_NAN: VendorQuirks = VendorQuirks { nan_sign: NanSign::Clear, ..ALL_ONES };
+        const EVERY_BIT_SET: VendorQuirks = VendorQuirks { nan_sign: NanSign::Set, ..ALL_ONES };
+        const FLIPPED_ZERO: VendorQuirks = VendorQuirks { nan_sign: NanSign::Flipped, ..NONE };
+        const MAGNITUDE: VendorQuirks = VendorQuirks { negatives: Negatives::ByMagnitude, ..NONE };
+        const NEGATIVE_NAN: VendorQuirks = VendorQuirks { negatives: Negatives::NeverZero, ..NONE };
 
-        let Some(known) = Known::of(format) else {
+        let Some(kind) = VendorFormat::of(format) else {
             return Err(UnsupportedFormat { vendor, format });
         };
-        let (rounding, overflow, habits) = match (vendor, known) {
+        let (rounding, overflow, quirks) = match (vendor, kind) {
             (MlDtypes, E4M3 | E5M2 | Fnuz | MlDtypesFp8) => (NearestEven, NoSaturate, NO_PAYLOAD),
             (MlDtypes | Onnx, Bf16) => (NearestEven, NoSaturate, NO_PAYLOAD),
             (MlDtypes | Onnx, Fp6 | Fp4) => (NearestEven, Saturate, FLIPPED_ZERO),
@@ -115,14 +98,14 @@ impl Policy {
             _ => return Err(UnsupportedFormat { vendor, format }),
         };
         let nan_to =
-            if matches!(habits.nan_sign, NanSign::Flipped) { NanTo::Zero } else { NanTo::Max };
+            if matches!(quirks.nan_sign, NanSign::Flipped) { NanTo::Zero } else { NanTo::Max };
         let mut policy = Self::default_for(format)
             .with_rounding(rounding)
             .with_overflow(overflow)
             .with_nan_to(nan_to);
         policy.vendor = Some(vendor);
-        policy.habits = habits;
-        policy.obeys_nan_to = matches!(habits.nan_sign, NanSign::ByRule);
+        policy.quirks = quirks;
+        policy.obeys_nan_to = matches!(quirks.nan_sign, NanSign::ByRule);
         Ok(policy)
     }
 }

@@ -62,6 +62,12 @@ pub fn split(bits: u32) -> (u32, i32) {
     }
 }
 
+/// CPUs differ in the NaNs that they make.
+#[inline]
+pub fn canonical(bits: u32) -> u32 {
+    if bits & !SIGN > INFINITY { QUIET_NAN } else { bits }
+}
+
 /// Whether a value is finite and not zero.
 #[inline]
 pub fn is_ordinary(bits: u32) -> bool {
@@ -200,7 +206,7 @@ pub fn sqrt(bits: u32) -> u32 {
 #[inline]
 pub fn to_integer(bits: u32, rounding: Rounding) -> u32 {
     if !is_ordinary(bits) {
-        return super::canonical(bits);
+        return canonical(bits);
     }
     let (x, sign) = (Normal::of(bits), bits & SIGN);
     if x.exponent() >= 0 {

@@ -10,7 +10,7 @@ use core::ops::Range;
 use minifloat_tables::binary32::{BIAS, MANTISSA_BITS};
 
 use super::coder::{Coder, Scales};
-use super::rows::{self, Noise, Row};
+use super::portable::{self, CounterRng, Row};
 use crate::shared::{shared_impl_ratio_scale, shared_impl_reciprocal_scale};
 use crate::slice::blocks::{BlockKernels, Element, Factors, GROUP, GROUPS, Input, STEP};
 use crate::slice::{Float, Options, max_magnitude};
@@ -28,31 +28,32 @@ pub(super) fn choose_scales(
     values: &[impl Float],
     scales: &mut [u8],
 ) -> Option<usize> {
-    Vector::new(coder, width, values).map(|kernels| kernels.choose_scales(values, scales))
+    RowKernels::new(coder, width, values).map(|kernels| kernels.choose_scales(values, scales))
 }
 
 pub(super) fn encode(
     coder: &Coder,
     width: usize,
     values: &[impl Float],
-    noise: &mut Option<Noise>,
+    rng: &mut Option<CounterRng>,
     scales: &[u8],
     elements: &mut [u8],
 ) -> Option<()> {
-    Vector::new(coder, width, values).map(|kernels| kernels.encode(values, noise, scales, elements))
+    RowKernels::new(coder, width, values)
+        .map(|kernels| kernels.encode(values, rng, scales, elements))
 }
 
 pub(super) fn decode(coder: &Coder, row: Row<'_>, values: &mut [impl Float]) -> Option<()> {
-    Vector::new(coder, row.width, values).map(|kernels| kernels.decode(row, values))
+    RowKernels::new(coder, row.width, values).map(|kernels| kernels.decode(row, values))
 }
 
 pub(super) fn dot(coder: &Coder, row: Row<'_>, vector: &[f32]) -> Option<f32> {
-    Vector::new(coder, row.width, vector).map(|kernels| kernels.dot(row, vector))
+    RowKernels::new(coder, row.width, vector).map(|kernels| kernels.dot(row, vector))
 }
 
 /// The kernels for one row.
 #[derive(Clone, Copy)]
-struct Vector<'a> {
+struct RowKernels<'a> {
     kernels: BlockKernels,
     coder: &'a Coder,
     element: Element<'a>,
@@ -61,7 +62,7 @@ struct Vector<'a> {
     width_log2: u32,
 }
 
-impl<'a> Vector<'a> {
+impl<'a> RowKernels<'a> {
     /// The kernels, if the CPU has them and they suit the element and the blocks' width.
     #[inline]
     fn new<F: Float>(coder: &'a Coder, width: usize, row: &[F]) -> Option<Self> {
@@ -112,7 +113,7 @@ impl<'a> Vector<'a> {
     fn encode<F: Float>(
         self,
         values: &[F],
-        noise: &mut Option<Noise>,
+        rng: &mut Option<CounterRng>,
         scales: &[u8],
         elements: &mut [u8],
     ) {
@@ -129,17 +130,16 @@ impl<'a> Vector<'a> {
         for run in runs(values.len()) {
             let (scales, elements) = (&scales[self.scales(&run)], &mut elements[self.bytes(&run)]);
             let (values, plain) = (&values[run], Options::new());
-            let options =
-                noise.map_or(plain, |noise| plain.with_stochastic(noise.seed, noise.index));
+            let options = rng.map_or(plain, |rng| plain.with_stochastic(rng.seed, rng.index));
             let (steps, rest) = values.as_chunks();
             let is_done = rest.is_empty() && self.fill(&mut factors, scales, reciprocal) && {
                 let input = Input { steps, factors: &factors, divides, lookahead };
                 kernels.encode(element, options, &input, elements)
             };
             if !is_done {
-                rows::encode_portably(coder, width, values, noise, scales, elements);
-            } else if let Some(noise) = noise {
-                noise.index = noise.index.wrapping_add(values.len() as u64);
+                portable::encode(coder, width, values, rng, scales, elements);
+            } else if let Some(rng) = rng {
+                *rng = rng.skip(values.len());
             }
         }
     }
@@ -153,7 +153,7 @@ impl<'a> Vector<'a> {
                 && self.fill_to_read(&mut factors, row)
                 && self.kernels.decode(self.element, &factors, row.elements, steps);
             if !is_done {
-                rows::decode_portably(self.coder, row, values);
+                portable::decode(self.coder, row, values);
             }
         }
     }
@@ -165,7 +165,7 @@ impl<'a> Vector<'a> {
             let (steps, rest) = vector.as_chunks();
             let suits = rest.is_empty() && self.fill_to_read(&mut factors, row);
             let sum = suits.then(|| self.kernels.dot(self.element, &factors, row.elements, steps));
-            total + sum.flatten().unwrap_or_else(|| rows::dot_portably(self.coder, row, vector))
+            total + sum.flatten().unwrap_or_else(|| portable::dot(self.coder, row, vector))
         })
     }
 

@@ -54,9 +54,9 @@ impl Coder {
     pub fn choose_tensor_scale(&self, amax: u32) -> f32 {
         let Scales::TwoLevel(codec) = &self.scales else { return 1.0 };
         let (smallest, largest) = normal_range(codec);
-        let reach = (self.elements.largest * largest).clamp(f32::MIN_POSITIVE, f32::MAX);
+        let largest_value = (self.elements.largest * largest).clamp(f32::MIN_POSITIVE, f32::MAX);
         let floor = f32::MIN_POSITIVE / if smallest < 1.0 { smallest } else { 1.0 };
-        ratio(amax, reach, 1.0, (floor, f32::MAX))
+        ratio(amax, largest_value, 1.0, (floor, f32::MAX))
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use super::{BlockError, BlockFormat, Buffer, Span};
 /// No buffer has more than four bytes a value, so no size of a legal shape overflows.
 const MAX_VALUES: usize = usize::MAX / size_of::<f32>();
 
-/// A row this long repays setting its kernel up, and is still in the cache when it is read again.
+/// A row this long is worth setting a kernel up for, and is still in the cache when it is read again.
 const BEST_COLUMNS: usize = 4096;
 
 /// A block format and the shape of a row-major matrix: where every scale and element lies.
@@ -105,7 +105,7 @@ impl Layout {
     /// The same bytes in rows of the fastest length, of which the last may be short, if a row's end
     /// is only a block's end. Otherwise, this layout.
     #[inline]
-    pub(super) fn reflowed(self) -> Self {
+    pub(super) fn with_long_rows(self) -> Self {
         let (format, (height, width)) = (self.format, self.block_shape());
         let are_seamless = self.columns.is_multiple_of(width) && self.columns.is_multiple_of(8);
         let suits = height == 1 && BEST_COLUMNS.is_multiple_of(width) && are_seamless;

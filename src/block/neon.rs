@@ -6,11 +6,11 @@
 use core::ops::Range;
 
 use super::coder::Coder;
-use super::rows::{Noise, Row, read_scales};
+use super::portable::{CounterRng, Row, read_scales};
 use crate::shared;
 use crate::slice::{Float, Options, map};
 
-/// Enough values to repay setting a kernel up. A multiple of 8, so that each starts on a byte.
+/// Enough values to be worth setting a kernel up for. A multiple of 8, so that each starts on a byte.
 const STAGE: usize = 1024;
 /// The narrowest block that fills a kernel's step.
 const MIN_WIDTH: usize = 16;
@@ -24,7 +24,7 @@ pub(super) fn encode<F: Float>(
     coder: &Coder,
     width: usize,
     values: &[F],
-    noise: &mut Option<Noise>,
+    rng: &mut Option<CounterRng>,
     scales: &[u8],
     elements: &mut [u8],
 ) -> Option<()> {
@@ -38,7 +38,7 @@ pub(super) fn encode<F: Float>(
                 None => stage.fill(0.0),
             }
         }
-        let options = noise.map_or(Options::new(), |Noise { seed, index }| {
+        let options = rng.map_or(Options::new(), |CounterRng { seed, index }| {
             Options::new().with_stochastic(seed, index.wrapping_add(span.start as u64))
         });
         coder
@@ -47,9 +47,7 @@ pub(super) fn encode<F: Float>(
             .encode_packed(stage, &mut elements[bytes(coder, span)], options)
             .ok()?;
     }
-    if let Some(noise) = noise {
-        noise.index = noise.index.wrapping_add(values.len() as u64);
-    }
+    *rng = rng.map(|rng| rng.skip(values.len()));
     Some(())
 }
 

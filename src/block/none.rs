@@ -1,7 +1,7 @@
 //! Stands in for the vector code on a target that has none: every row is declined.
 
 use super::coder::Coder;
-use super::rows::{Noise, Row};
+use super::portable::{CounterRng, Row};
 use crate::slice::Float;
 
 pub(super) fn choose_scales(_: &Coder, _: usize, _: &[impl Float], _: &mut [u8]) -> Option<usize> {
@@ -12,7 +12,7 @@ pub(super) fn encode(
     _: &Coder,
     _: usize,
     _: &[impl Float],
-    _: &mut Option<Noise>,
+    _: &mut Option<CounterRng>,
     _: &[u8],
     _: &mut [u8],
 ) -> Option<()> {

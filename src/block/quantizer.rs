@@ -4,13 +4,18 @@
 use std::{vec, vec::Vec};
 
 use minifloat_tables::binary32::{INFINITY, SIGN};
+#[cfg(feature = "rayon")]
+use rayon::prelude::*;
 
 use super::coder::Coder;
-use super::rows::{self, Noise};
+use super::portable::CounterRng;
+use super::rows;
 #[cfg(feature = "rayon")]
-use super::threads::{self, Cut};
+use super::threads::Partition;
 use super::{BlockError, BlockFormat, Blocks, Buffer, Layout};
 use crate::float_mode::in_default_mode;
+#[cfg(feature = "rayon")]
+use crate::slice::threads::{PIECE, worth_splitting};
 use crate::slice::{Float, max_magnitude};
 
 /// The tensor scale that [`Quantizer`] would choose for `values`, or 1 if the format has none.
@@ -23,8 +28,10 @@ pub fn tensor_scale<F: Float>(format: BlockFormat, values: &[F]) -> f32 {
         return 1.0;
     }
     #[cfg(feature = "rayon")]
-    if crate::slice::threads::repay(values.len()) {
-        return threads::tensor_scale(format, values);
+    if worth_splitting(values.len()) {
+        // A larger magnitude never has a smaller tensor scale.
+        let scales = values.par_chunks(PIECE).map(|piece| tensor_scale(format, piece));
+        return scales.reduce(|| 0.0, f32::max);
     }
     let mut amax = max_magnitude(values).to_single().to_bits();
     if amax >= INFINITY {
@@ -40,23 +47,23 @@ pub fn tensor_scale<F: Float>(format: BlockFormat, values: &[F]) -> f32 {
 pub struct Quantizer {
     layout: Layout,
     tensor_scale: Option<f32>,
-    noise: Option<Noise>,
+    rng: Option<CounterRng>,
 }
 
 impl Quantizer {
     /// Rounds elements by their policy, and takes any tensor scale from the values.
     pub const fn new(layout: Layout) -> Self {
-        Self { layout, tensor_scale: None, noise: None }
+        Self { layout, tensor_scale: None, rng: None }
     }
 
     /// Rounds elements stochastically, each by [`random_bits`](crate::random_bits) of `seed` and
     /// its row-major index. That starts at `first_index`: 0, unless this is a later piece of a
     /// tensor. Scales are as without it.
     pub const fn with_stochastic(self, seed: u64, first_index: u64) -> Self {
-        Self { noise: Some(Noise { seed, index: first_index }), ..self }
+        Self { rng: Some(CounterRng { seed, index: first_index }), ..self }
     }
 
-    /// Uses a tensor scale from calibration or from [`tensor_scale`]. Values beyond its reach
+    /// Uses a tensor scale from calibration or from [`tensor_scale`]. Values beyond its range
     /// saturate.
     pub const fn with_tensor_scale(self, tensor_scale: f32) -> Self {
         Self { tensor_scale: Some(tensor_scale), ..self }
@@ -78,19 +85,7 @@ impl Quantizer {
         Buffer::Values.check(values, layout.values())?;
         layout.check(scales, elements)?;
         let tensor_scale = self.tensor_scale_for(values)?;
-        #[cfg(feature = "rayon")]
-        if let Some(cut) = Cut::new(layout) {
-            let given = layout.format().has_tensor_scale().then_some(tensor_scale);
-            let piece = |layout, start: usize| {
-                let skip =
-                    |noise: Noise| Noise { index: noise.index.wrapping_add(start as u64), ..noise };
-                Self { layout, tensor_scale: given, noise: self.noise.map(skip) }
-            };
-            cut.quantize(piece, values, scales, elements)?;
-            return Ok(Blocks { layout, scales, elements, tensor_scale });
-        }
-
-        in_default_mode(|| self.write(values, tensor_scale, scales, elements));
+        self.write(values, tensor_scale, scales, elements)?;
         Ok(Blocks { layout, scales, elements, tensor_scale })
     }
 
@@ -100,19 +95,32 @@ impl Quantizer {
         tensor_scale: f32,
         scales: &mut [u8],
         elements: &mut [u8],
-    ) {
-        let coder = Coder::new(self.layout.format(), tensor_scale);
-        let flow = self.layout.reflowed();
-        let (columns, (height, width)) = (flow.shape().1, flow.block_shape());
-        let mut noise = self.noise;
-        let mut element_rows = elements.chunks_mut(flow.row_element_bytes().max(1));
-        let bands = values.chunks(height.wrapping_mul(columns).max(1));
-        for (band, scales) in bands.zip(scales.chunks_mut(flow.row_scale_bytes().max(1))) {
-            rows::choose_scales(&coder, width, columns.min(band.len()), band, scales);
-            for (row, elements) in band.chunks(columns.max(1)).zip(&mut element_rows) {
-                rows::encode(&coder, width, row, &mut noise, scales, elements);
-            }
+    ) -> Result<(), BlockError> {
+        #[cfg(feature = "rayon")]
+        if let Some(partition @ Partition { piece, .. }) = Partition::new(self.layout) {
+            let scales = scales.par_chunks_mut(piece.scale_bytes());
+            let bytes = scales.zip(elements.par_chunks_mut(piece.element_bytes()));
+            let pieces = values.par_chunks(piece.values()).zip(bytes).enumerate();
+            return pieces.try_for_each(|(index, (values, (scales, elements)))| {
+                let rng = self.rng.map(|rng| rng.skip(index * piece.values()));
+                let quantizer = Self { layout: partition.layout(index)?, rng, ..*self };
+                quantizer.write(values, tensor_scale, scales, elements)
+            });
         }
+        in_default_mode(|| {
+            let (coder, mut rng) = (Coder::new(self.layout.format(), tensor_scale), self.rng);
+            let layout = self.layout.with_long_rows();
+            let (columns, (height, width)) = (layout.shape().1, layout.block_shape());
+            let mut element_rows = elements.chunks_mut(layout.row_element_bytes().max(1));
+            let bands = values.chunks(height.wrapping_mul(columns).max(1));
+            for (band, scales) in bands.zip(scales.chunks_mut(layout.row_scale_bytes().max(1))) {
+                rows::choose_scales(&coder, width, columns.min(band.len()), band, scales);
+                for (row, elements) in band.chunks(columns.max(1)).zip(&mut element_rows) {
+                    rows::encode(&coder, width, row, &mut rng, scales, elements);
+                }
+            }
+        });
+        Ok(())
     }
 
     /// [`quantize`](Self::quantize) into new buffers.

@@ -1,9 +1,13 @@
 //! From blocks to values and products.
 
-use super::coder::Coder;
-use super::rows::{self, Row};
 #[cfg(feature = "rayon")]
-use super::threads::Cut;
+use rayon::prelude::*;
+
+use super::coder::Coder;
+use super::portable::Row;
+use super::rows;
+#[cfg(feature = "rayon")]
+use super::threads::Partition;
 use super::{BlockError, Buffer, Layout};
 use crate::float_mode::in_default_mode;
 use crate::slice::Float;
@@ -87,12 +91,14 @@ impl<B: AsRef<[u8]>> Blocks<B> {
     pub fn dequantize<F: Float>(&self, values: &mut [F]) -> Result<(), BlockError> {
         Buffer::Values.check(values, self.layout.values())?;
         #[cfg(feature = "rayon")]
-        if let Some(cut) = Cut::new(self.layout) {
-            return cut.dequantize(self, values);
+        if let Some(partition) = Partition::new(self.layout) {
+            let pieces =
+                self.pieces(partition).zip(values.par_chunks_mut(partition.piece.values()));
+            return pieces.try_for_each(|(blocks, values)| blocks?.dequantize(values));
         }
         in_default_mode(|| {
             let coder = self.coder();
-            let layout = self.layout.reflowed();
+            let layout = self.layout.with_long_rows();
             for (row, values) in values.chunks_mut(layout.shape().1.max(1)).enumerate() {
                 rows::decode(&coder, self.row(layout, row), values);
             }
@@ -128,8 +134,10 @@ impl<B: AsRef<[u8]>> Blocks<B> {
         Buffer::Vector.check(vector, columns)?;
         Buffer::Product.check(product, rows)?;
         #[cfg(feature = "rayon")]
-        if let Some(cut) = Cut::between_rows(self.layout) {
-            return cut.matvec(self, vector, product);
+        if let Some(partition) = Partition::between_rows(self.layout) {
+            let pieces =
+                self.pieces(partition).zip(product.par_chunks_mut(partition.piece.shape().0));
+            return pieces.try_for_each(|(blocks, product)| blocks?.matvec(vector, product));
         }
         in_default_mode(|| {
             let coder = self.coder();
@@ -138,6 +146,19 @@ impl<B: AsRef<[u8]>> Blocks<B> {
             }
         });
         Ok(())
+    }
+
+    #[cfg(feature = "rayon")]
+    fn pieces(
+        &self,
+        partition: Partition,
+    ) -> impl IndexedParallelIterator<Item = Result<Blocks<&[u8]>, BlockError>> {
+        let scales = self.scales().par_chunks(partition.piece.scale_bytes());
+        let bytes = scales.zip(self.elements().par_chunks(partition.piece.element_bytes()));
+        let tensor_scale = self.tensor_scale;
+        bytes.enumerate().map(move |(index, (scales, elements))| {
+            Ok(Blocks { layout: partition.layout(index)?, scales, elements, tensor_scale })
+        })
     }
 
     fn coder(&self) -> Coder {

@@ -9,10 +9,10 @@ use crate::slice::{Float, map};
 use crate::{Bits, Codec, Rounding};
 
 /// Integers, floats and vectors of them, and arrays of those: no padding, and no invalid bits.
-pub(super) trait Plain: Copy {}
-impl<F: Float> Plain for F {}
-impl Plain for u8 {}
-impl<T: Plain, const N: usize> Plain for [T; N] {}
+pub(super) trait PlainData: Copy {}
+impl<F: Float> PlainData for F {}
+impl PlainData for u8 {}
+impl<T: PlainData, const N: usize> PlainData for [T; N] {}
 
 pub(super) fn as_bytes<B: Bits>(codes: &[B]) -> &[u8] {
     // SAFETY: `B` is an integer, so its bytes are all initialised.
@@ -26,7 +26,7 @@ pub(super) fn as_bytes_mut<B: Bits>(codes: &mut [B]) -> &mut [u8] {
 
 /// Reads vectors from the start of `memory`. The compiler removes the check of its size.
 #[inline]
-pub(super) fn load<V: Plain, M: Plain>(memory: &[M]) -> V {
+pub(super) fn load<V: PlainData, M: PlainData>(memory: &[M]) -> V {
     assert!(size_of::<V>() <= size_of_val(memory));
     // SAFETY: both types are plain data, and the memory is large enough.
     unsafe { memory.as_ptr().cast::<V>().read_unaligned() }
@@ -34,7 +34,7 @@ pub(super) fn load<V: Plain, M: Plain>(memory: &[M]) -> V {
 
 /// Writes vectors to the start of `memory`. The compiler removes the check of its size.
 #[inline]
-pub(super) fn store<V: Plain, M: Plain>(vectors: V, memory: &mut [M]) {
+pub(super) fn store<V: PlainData, M: PlainData>(vectors: V, memory: &mut [M]) {
     assert!(size_of::<V>() <= size_of_val(memory));
     // SAFETY: both types are plain data, and the memory is large enough.
     unsafe { memory.as_mut_ptr().cast::<V>().write_unaligned(vectors) }

@@ -5,9 +5,11 @@
 use core::marker::PhantomData;
 
 use minifloat_tables::stream::truncate;
+#[cfg(feature = "rayon")]
+use rayon::prelude::*;
 
 #[cfg(feature = "rayon")]
-use super::threads;
+use super::threads::{self, PIECE, words};
 use super::{Float, Kernels, Options, check_lengths, map};
 use crate::float_mode::in_default_mode;
 use crate::packed::{self, PackError};
@@ -83,8 +85,10 @@ pub(super) fn encode<F: Float, B: Bits>(
 ) -> Result<(), SliceError> {
     check_lengths(values, codes)?;
     #[cfg(feature = "rayon")]
-    if threads::repay(values.len()) {
-        return threads::encode(scalar, values, codes, options);
+    if threads::worth_splitting(values.len()) {
+        return threads::each((values, PIECE), (codes, PIECE), |start, values, codes| {
+            encode(scalar, values, codes, options.skip(start))
+        });
     }
     in_default_mode(
         #[inline(always)]
@@ -110,8 +114,10 @@ pub(super) fn decode<F: Float, B: Bits>(
 ) -> Result<(), SliceError> {
     check_lengths(codes, values)?;
     #[cfg(feature = "rayon")]
-    if threads::repay(values.len()) {
-        return threads::decode(scalar, codes, values, options);
+    if threads::worth_splitting(values.len()) {
+        return threads::each((codes, PIECE), (values, PIECE), |_, codes, values| {
+            decode(scalar, codes, values, options)
+        });
     }
     in_default_mode(
         #[inline(always)]
@@ -137,9 +143,13 @@ pub(super) fn encode_packed<F: Float, W: Bits>(
 ) -> Result<(), PackError> {
     let width = scalar.format().bits();
     #[cfg(feature = "rayon")]
-    if threads::repay(values.len()) {
+    if threads::worth_splitting(values.len()) {
         packed::check_size(stream, values.len(), width)?;
-        return threads::encode_packed(scalar, values, stream, options);
+        return threads::each(
+            (values, PIECE),
+            (stream, words::<W>(width)),
+            |at, values, stream| encode_packed(scalar, values, stream, options.skip(at)),
+        );
     }
     in_default_mode(
         #[inline(always)]
@@ -169,9 +179,11 @@ pub(super) fn decode_packed<F: Float, W: Bits>(
 ) -> Result<(), PackError> {
     let width = scalar.format().bits();
     #[cfg(feature = "rayon")]
-    if threads::repay(values.len()) {
+    if threads::worth_splitting(values.len()) {
         packed::check_size(stream, values.len(), width)?;
-        return threads::decode_packed(scalar, stream, values, options);
+        return threads::each((stream, words::<W>(width)), (values, PIECE), |_, stream, values| {
+            decode_packed(scalar, stream, values, options)
+        });
     }
     in_default_mode(
         #[inline(always)]
@@ -191,8 +203,8 @@ pub(super) fn decode_packed<F: Float, W: Bits>(
 #[inline(always)]
 pub(super) fn round<F: Float>(scalar: impl Scalar, values: &mut [F]) {
     #[cfg(feature = "rayon")]
-    if threads::repay(values.len()) {
-        return threads::round(scalar, values);
+    if threads::worth_splitting(values.len()) {
+        return values.par_chunks_mut(PIECE).for_each(|values| round(scalar, values));
     }
     in_default_mode(
         #[inline(always)]
@@ -217,8 +229,10 @@ pub(super) fn cast<A: Bits, B: Bits>(
 ) -> Result<(), SliceError> {
     check_lengths(input, output)?;
     #[cfg(feature = "rayon")]
-    if threads::repay(input.len()) {
-        return threads::cast((from, input), (to, output));
+    if threads::worth_splitting(input.len()) {
+        return threads::each((input, PIECE), (output, PIECE), |_, input, output| {
+            cast((from, input), (to, output))
+        });
     }
     in_default_mode(
         #[inline(always)]

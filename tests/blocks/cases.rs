@@ -68,13 +68,13 @@ fn mxint8_is_twos_complement() {
 fn a_nan_takes_its_block_and_no_other() {
     let mut values = vec![1.0; 2 * 256];
     values[3] = -f32::NAN;
-    let spoilt = [32, 32, 32, 32, 32, 32, 16, 2 * 256, 256, 2 * 128];
-    for (&(name, format), spoilt) in BlockFormat::PRESETS.iter().zip(spoilt) {
+    let poisoned = [32, 32, 32, 32, 32, 32, 16, 2 * 256, 256, 2 * 128];
+    for (&(name, format), poisoned) in BlockFormat::PRESETS.iter().zip(poisoned) {
         let blocks = quantize(format, 256, &values);
         let decoded = dequantize(&blocks);
         assert!(decoded[3].is_nan(), "{name}");
         let intact = decoded.iter().filter(|&&value| (value - 1.0).abs() < 1e-6).count();
-        assert_eq!(intact, values.len() - spoilt, "{name}");
+        assert_eq!(intact, values.len() - poisoned, "{name}");
         assert!(blocks.dot(0, &[0.0; 256]).unwrap().is_nan(), "{name}");
     }
 }

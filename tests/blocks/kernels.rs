@@ -94,7 +94,7 @@ fn short_rows_of_whole_blocks() {
 }
 
 #[test]
-fn one_special_value_spoils_no_other_run() {
+fn one_special_value_changes_no_other_run() {
     let mut rng = Rng::with_seed(14);
     for &(_, format) in BlockFormat::PRESETS {
         for special in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {

@@ -81,7 +81,7 @@ fn format(krate: &TokenTree, format: Format) -> TokenStream {
     let unsigned = (!format.is_signed()).then(|| quote!(.unsigned()));
     let no_zero = (!format.has_zero()).then(|| quote!(.no_zero()));
     quote! {
-        #krate::__private::legal(
+        #krate::__private::checked_format(
             #krate::Format::builder(#e, #m).bias(#bias).specials(#krate::Specials::#specials)
                 #unsigned #no_zero
         )

@@ -92,7 +92,7 @@ fn dot_product<T: Minifloat<Bits = u8>>(
     });
 
     let speeds = race.run(ROUNDS)?;
-    let speed = |entrant: &str| speeds[entrant] * DOT_LENGTH as f64;
+    let speed = |candidate: &str| speeds[candidate] * DOT_LENGTH as f64;
     report.figure(&format!("{name}, NumKong"), speed("numkong"));
     let peer = ("NumKong", speed("numkong"));
     report.ratio(&format!("{name}, fast"), speed("fast"), peer, AtLeast(1.0));
@@ -102,7 +102,7 @@ fn dot_product<T: Minifloat<Bits = u8>>(
     Ok(())
 }
 
-/// Each entrant adds in its own order, so its output is whether its sum is near the true one.
+/// Each candidate adds in its own order, so its output is whether its sum is near the true one.
 fn enter_sum<'a>(race: &mut Race<'a>, name: &str, terms: &[f64], sum: impl Fn() -> f32 + 'a) {
     let exact: f64 = terms.iter().sum();
     let tolerance = 1e-6 * terms.iter().map(|term| term.abs()).sum::<f64>();

@@ -1,6 +1,6 @@
 //! Times conversions against each other, and checks what they wrote.
 //!
-//! A machine's speed drifts, so the entrants take turns in many short rounds, and each is given its
+//! A machine's speed drifts, so the candidates take turns in many short rounds, and each is given its
 //! median round. Only figures from one race can be compared.
 
 use std::collections::HashMap;
@@ -31,7 +31,7 @@ macro_rules! impl_output {
 }
 impl_output!(u8: identity, u16: identity, f32: f32::to_bits, f16: f16::to_bits, bf16: bf16::to_bits);
 
-trait Entrant {
+trait Candidate {
     fn run(&mut self);
     /// How many values one run converts.
     fn len(&self) -> usize;
@@ -47,7 +47,7 @@ struct Conversion<'a, I, O, C, E> {
     expected: E,
 }
 
-impl<I, O: Output, C: Fn(&[I], &mut [O]), E: Fn(usize) -> u32> Entrant
+impl<I, O: Output, C: Fn(&[I], &mut [O]), E: Fn(usize) -> u32> Candidate
     for Conversion<'_, I, O, C, E>
 {
     fn run(&mut self) {
@@ -72,7 +72,7 @@ impl<I, O: Output, C: Fn(&[I], &mut [O]), E: Fn(usize) -> u32> Entrant
 
 #[derive(Default)]
 pub struct Race<'a> {
-    entrants: Vec<(String, Box<dyn Entrant + 'a>)>,
+    candidates: Vec<(String, Box<dyn Candidate + 'a>)>,
 }
 
 impl<'a> Race<'a> {
@@ -100,25 +100,25 @@ impl<'a> Race<'a> {
         let start = buffer.as_ptr().align_offset(CACHE_LINE);
         buffer.truncate(start + len);
         let conversion = Conversion { input, buffer, start, convert, expected };
-        self.entrants.push((name.into(), Box::new(conversion)));
+        self.candidates.push((name.into(), Box::new(conversion)));
     }
 
-    /// Takes in `other`'s entrants, with `prefix` before their names.
+    /// Takes in `other`'s candidates, with `prefix` before their names.
     pub fn join(&mut self, prefix: &str, other: Self) {
-        let rename = |(name, entrant)| (format!("{prefix}{name}"), entrant);
-        self.entrants.extend(other.entrants.into_iter().map(rename));
+        let rename = |(name, candidate)| (format!("{prefix}{name}"), candidate);
+        self.candidates.extend(other.candidates.into_iter().map(rename));
     }
 
-    /// Each entrant's speed, in billions of values a second.
+    /// Each candidate's speed, in billions of values a second.
     pub fn run(mut self, rounds: usize) -> Result<HashMap<String, f64>> {
-        let mut speeds = vec![Vec::new(); self.entrants.len()];
+        let mut speeds = vec![Vec::new(); self.candidates.len()];
         for _ in 0..rounds {
-            for ((_, entrant), speeds) in self.entrants.iter_mut().zip(&mut speeds) {
-                speeds.push(turn(entrant.as_mut()));
+            for ((_, candidate), speeds) in self.candidates.iter_mut().zip(&mut speeds) {
+                speeds.push(turn(candidate.as_mut()));
             }
         }
-        let results = self.entrants.into_iter().zip(speeds).map(|((name, entrant), speeds)| {
-            match entrant.first_wrong() {
+        let results = self.candidates.into_iter().zip(speeds).map(|((name, candidate), speeds)| {
+            match candidate.first_wrong() {
                 Some(index) => bail!("{name} is wrong at element {index}"),
                 None => Ok((name, median(speeds))),
             }
@@ -127,14 +127,14 @@ impl<'a> Race<'a> {
     }
 }
 
-fn turn(entrant: &mut dyn Entrant) -> f64 {
+fn turn(candidate: &mut dyn Candidate) -> f64 {
     // Untimed: fills the caches, and says how many repeats fit.
     let start = Instant::now();
-    entrant.run();
+    candidate.run();
     let repeats = TURN.div_duration_f64(start.elapsed()).clamp(1.0, 1e6) as usize;
     let start = Instant::now();
-    (0..repeats).for_each(|_| entrant.run());
-    (repeats * entrant.len()) as f64 / start.elapsed().as_secs_f64() / 1e9
+    (0..repeats).for_each(|_| candidate.run());
+    (repeats * candidate.len()) as f64 / start.elapsed().as_secs_f64() / 1e9
 }
 
 pub fn median(mut samples: Vec<f64>) -> f64 {

@@ -9,14 +9,14 @@ use clap::builder::PossibleValuesParser;
 use xshell::{Shell, cmd};
 
 use crate::{
-    backends, bench, blocks, conformance, cross, files, firmware, flushed, generated, gpu, oracles,
-    release, webgpu,
+    backends, bench, blocks, conformance, cross, cuda_example, files, firmware, flushed, generated,
+    gpu, oracles, release, webgpu,
 };
 
 type Step = fn(&Shell) -> Result<()>;
 
 /// Packages outside the workspace that no other step lints.
-const APART: [&str; 3] =
+const OUTSIDE_WORKSPACE: [&str; 3] =
     ["dev/benchmarks/peers", "dev/oracles/arithmetic", "dev/oracles/vendors/cubecl"];
 
 /// Cheapest first, so that a slip shows early.
@@ -33,6 +33,7 @@ const STEPS: &[(&str, Step)] = &[
     ("conformance", conformance::check_for_ci),
     ("blocks", blocks::check_for_ci),
     ("generated", generated::check),
+    ("cuda-example", cuda_example::check),
     ("files", files::check_for_ci),
     ("release", release::check_for_ci),
     ("backends", backends::test),
@@ -56,12 +57,12 @@ pub fn run(sh: &Shell, Args { steps }: Args) -> Result<()> {
     let chosen =
         STEPS.iter().filter(|(name, _)| steps.is_empty() || steps.iter().any(|step| step == name));
     // These mostly use one core, and need the main build folder little or not at all.
-    let (aside, others): (Vec<_>, Vec<_>) =
+    let (concurrent, others): (Vec<_>, Vec<_>) =
         chosen.partition(|(name, _)| name.starts_with("firmware") || *name == "gpu");
-    let aside_sh = sh.clone();
-    let aside = thread::spawn(move || run_in_turn(&aside_sh, &aside));
+    let concurrent_sh = sh.clone();
+    let concurrent = thread::spawn(move || run_in_turn(&concurrent_sh, &concurrent));
     let others = run_in_turn(sh, &others);
-    others.and(aside.join().unwrap_or_else(|panic| resume_unwind(panic)))
+    others.and(concurrent.join().unwrap_or_else(|panic| resume_unwind(panic)))
 }
 
 fn run_in_turn(sh: &Shell, steps: &[&(&str, Step)]) -> Result<()> {
@@ -74,7 +75,7 @@ fn run_in_turn(sh: &Shell, steps: &[&(&str, Step)]) -> Result<()> {
 }
 
 fn fmt(sh: &Shell) -> Result<()> {
-    for package in APART {
+    for package in OUTSIDE_WORKSPACE {
         cmd!(sh, "cargo fmt --check --manifest-path {package}/Cargo.toml").run()?;
     }
     cmd!(sh, "cargo fmt --all --check").run()?;
@@ -108,7 +109,7 @@ fn clippy(sh: &Shell) -> Result<()> {
     // This stands in for NumKong's build script, which compiles C for minutes.
     let host = cmd!(sh, "rustc --print host-tuple").read()?;
     let no_c = format!("--config=target.{host}.numkong.rustc-link-lib=[]");
-    for package in APART {
+    for package in OUTSIDE_WORKSPACE {
         cmd!(sh, "cargo clippy --locked --manifest-path {package}/Cargo.toml {no_c}")
             .args(["--target-dir=target/apart", "--", "-D", "warnings"])
             .run()?;

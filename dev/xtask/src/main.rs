@@ -7,6 +7,7 @@ mod blocks;
 mod ci;
 mod conformance;
 mod cross;
+mod cuda_example;
 mod files;
 mod firmware;
 mod flushed;
@@ -17,12 +18,23 @@ mod release;
 mod tools;
 mod webgpu;
 
+use std::sync::atomic::Ordering;
+
 use anyhow::Result;
 use clap::Parser;
 use xshell::Shell;
 
 /// picofloat's development tasks. Each installs the tools that it needs.
 #[derive(Parser)]
+struct Cli {
+    /// Install missing Debian packages without asking. This runs apt-get, through sudo unless you are root.
+    #[arg(long)]
+    allow_apt: bool,
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(clap::Subcommand)]
 enum Task {
     /// Run every check that `cargo test` does not.
     Ci(ci::Args),
@@ -57,7 +69,8 @@ enum Task {
 }
 
 fn main() -> Result<()> {
-    let task = Task::parse();
+    let Cli { allow_apt, task } = Cli::parse();
+    tools::APT_IS_ALLOWED.store(allow_apt, Ordering::Relaxed);
     let sh = Shell::new()?;
     sh.change_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
     match task {

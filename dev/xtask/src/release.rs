@@ -12,6 +12,9 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use xshell::Shell;
 
+/// The last release's API and examples.
+const RELEASED: &str = "dev/released";
+
 #[derive(Clone, Copy, Debug, ValueEnum)]
 enum Part {
     /// The public API, the features and the CLI's help, against the snapshots in dev/api/

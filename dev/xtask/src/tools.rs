@@ -2,10 +2,15 @@
 
 use std::env;
 use std::fs::{self, File};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use xshell::{Shell, cmd};
+
+/// Whether `--allow-apt` was given.
+pub static APT_IS_ALLOWED: AtomicBool = AtomicBool::new(false);
 
 /// Where tools and downloads live: outside the checkout, so that a fresh clone reuses them.
 pub fn cache_dir() -> Result<PathBuf> {
@@ -37,7 +42,7 @@ pub fn conda(sh: &Shell, name: &str, packages: &[&str]) -> Result<PathBuf> {
     })
 }
 
-/// Installs those of these Debian packages that are missing.
+/// Installs those of these Debian packages that are missing, if the user agrees.
 pub fn debian(sh: &Shell, packages: &[&str]) -> Result<()> {
     if !sh.path_exists("/etc/debian_version") {
         eprintln!("This is not Debian: install your system's equal of {}.", packages.join(", "));
@@ -49,13 +54,31 @@ pub fn debian(sh: &Shell, packages: &[&str]) -> Result<()> {
         let query = cmd!(sh, "dpkg-query --show --showformat='${db:Status-Status}' {package}");
         query.ignore_stderr().read().is_ok_and(|status| status.starts_with("installed"))
     };
-    let missing: Vec<_> = packages.iter().filter(|package| !is_installed(package)).collect();
+    let missing: Vec<_> =
+        packages.iter().copied().filter(|package| !is_installed(package)).collect();
     if !missing.is_empty() {
+        ask_to_install(&missing.join(" "))?;
         let runner = if cmd!(sh, "id -u").read()? == "0" { "env" } else { "sudo" };
         let apt = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];
         cmd!(sh, "{runner} {apt...} update").run()?;
         cmd!(sh, "{runner} {apt...} install --no-install-recommends {missing...}").run()?;
     }
+    Ok(())
+}
+
+fn ask_to_install(packages: &str) -> Result<()> {
+    if APT_IS_ALLOWED.load(Ordering::Relaxed) {
+        return Ok(());
+    }
+    let mut answer = String::new();
+    if io::stdin().is_terminal() {
+        eprint!("Run `sudo apt-get install {packages}`? [y/N] ");
+        io::stdin().read_line(&mut answer)?;
+    }
+    ensure!(
+        matches!(answer.trim(), "y" | "Y" | "yes"),
+        "this needs the Debian packages {packages}: install them, or use `cargo xtask --allow-apt ...`"
+    );
     Ok(())
 }
 

@@ -19,8 +19,8 @@ pub fn tensor_scale(format: BlockFormat, values: &[f32]) -> f32 {
     let Scale::TwoLevel(scale) = format.scale() else { return 1.0 };
     let amax = magnitudes(values).filter(|x| x.is_finite()).fold(0.0, f64::max);
     let (smallest, largest) = normal_range(scale);
-    let reach = as_f32(largest_element(format) * largest).clamp(MIN_NORMAL, MAX);
-    narrow((amax / reach).clamp(MIN_NORMAL / smallest.min(1.0), MAX))
+    let largest_value = as_f32(largest_element(format) * largest).clamp(MIN_NORMAL, MAX);
+    narrow((amax / largest_value).clamp(MIN_NORMAL / smallest.min(1.0), MAX))
 }
 
 /// The scale of the block that holds `values`.

@@ -27,7 +27,7 @@ pub(super) struct Encoder<const NORMALISES: bool> {
     positive_increment: __m256i,
     negative_increment: __m256i,
     parity_counts: __m256i,
-    finisher: Finisher,
+    limits: SignsAndLimits,
 }
 
 impl<const NORMALISES: bool> Encoder<NORMALISES> {
@@ -49,7 +49,7 @@ impl<const NORMALISES: bool> Encoder<NORMALISES> {
             positive_increment: splat32(positive.increment),
             negative_increment: splat32(negative.increment),
             parity_counts: splat32(outcomes.parity_counts.into()),
-            finisher: Finisher::new(codec),
+            limits: SignsAndLimits::new(codec),
         })
     }
 
@@ -64,11 +64,11 @@ impl<const NORMALISES: bool> Encoder<NORMALISES> {
         let mut seen = _mm256_setzero_si256();
         for (values, codes) in values.iter().zip(codes) {
             let [a, b, c, d] = source.read(values);
-            let first = self.finisher.step([a, b], [self.round(a), self.round(b)], &mut seen);
-            let second = self.finisher.step([c, d], [self.round(c), self.round(d)], &mut seen);
+            let first = self.limits.step([a, b], [self.round(a), self.round(b)], &mut seen);
+            let second = self.limits.step([c, d], [self.round(c), self.round(d)], &mut seen);
             write_halves([first, second], codes);
         }
-        self.finisher.all_finite(seen)
+        self.limits.all_finite(seen)
     }
 
     /// Each magnitude's code, as if the codes went on for ever.
@@ -114,7 +114,7 @@ fn by_sign(signs: __m256i, positive: __m256i, negative: __m256i) -> __m256i {
 }
 
 /// Settles the signs and the overflow of rounded magnitudes, in 16-bit lanes.
-pub(super) struct Finisher {
+pub(super) struct SignsAndLimits {
     least_positive: __m256i,
     /// What infinity rounds to, as if the codes went on up to `u16::MAX`.
     infinity: __m256i,
@@ -125,7 +125,7 @@ pub(super) struct Finisher {
     negative_zero: __m256i,
 }
 
-impl Finisher {
+impl SignsAndLimits {
     #[inline]
     #[target_feature(enable = "avx2")]
     pub(super) fn new(codec: &Codec) -> Self {

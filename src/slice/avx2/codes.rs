@@ -62,14 +62,14 @@ pub(super) fn write_bytes<const N: usize>(codes: __m256i, block: &mut [u8; N]) {
 #[derive(Clone, Copy)]
 pub(super) struct Reader {
     /// As a constant, it would be compiled to two shuffles.
-    deal: __m256i,
+    order: __m256i,
 }
 
 impl Reader {
     #[inline]
     #[target_feature(enable = "avx2")]
     pub(super) fn new() -> Self {
-        Self { deal: _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7) }
+        Self { order: _mm256_setr_epi32(0, 2, 4, 6, 1, 3, 5, 7) }
     }
 
     /// The bits above each code's width are arbitrary.
@@ -116,7 +116,7 @@ impl Reader {
                     (_mm256_srli_epi16::<4>(at_top), _mm256_srli_epi16::<2>(at_top));
                 _mm256_blendv_epi8(first, second, splat16(0xFF00))
             }
-            _ => _mm256_permutevar8x32_epi32(load(block), self.deal),
+            _ => _mm256_permutevar8x32_epi32(load(block), self.order),
         }
     }
 }

@@ -28,10 +28,13 @@ pub(super) const fn suits(format: Format) -> bool {
 #[target_feature(enable = "avx2,fma,f16c")]
 pub(super) fn of_codes<A: Minifloat, B: Minifloat>(a: &[A], b: &[B]) -> Option<(f32, usize)> {
     let (a, b) = (blocks(a), blocks(b));
-    let (mut sums, mut strays) = ([_mm256_setzero_ps(); 4], splat(0));
+    let (mut sums, mut specials) = ([_mm256_setzero_ps(); 4], splat(0));
     for (a, b) in a.iter().zip(b) {
         let (a, b) = (load(a), load(b));
-        strays = _mm256_or_si256(strays, _mm256_or_si256(stray::<A>(a), stray::<B>(b)));
+        specials = _mm256_or_si256(
+            specials,
+            _mm256_or_si256(special_codes::<A>(a), special_codes::<B>(b)),
+        );
         for (sum, (a, b)) in sums.iter_mut().zip(widen::<A>(a).into_iter().zip(widen::<B>(b))) {
             *sum = _mm256_fmadd_ps(a, b, *sum);
         }
@@ -39,7 +42,7 @@ pub(super) fn of_codes<A: Minifloat, B: Minifloat>(a: &[A], b: &[B]) -> Option<(
     let [w, x, y, z] = sums;
     let lanes = _mm256_add_ps(_mm256_add_ps(w, x), _mm256_add_ps(y, z));
     let sum = total(lanes, 2 * F16_BIAS - A::FORMAT.bias() - B::FORMAT.bias());
-    (_mm256_testz_si256(strays, strays) == 1).then_some((sum, a.len() * BLOCK))
+    (_mm256_testz_si256(specials, specials) == 1).then_some((sum, a.len() * BLOCK))
 }
 
 pub(super) fn blocks<T: Minifloat>(codes: &[T]) -> &[[u8; BLOCK]] {
@@ -87,7 +90,7 @@ fn widen<T: Minifloat>(codes: __m256i) -> [__m256; 4] {
 /// Not zero where a code is NaN or infinite, and its f16 is not the same.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn stray<T: Minifloat>(codes: __m256i) -> __m256i {
+fn special_codes<T: Minifloat>(codes: __m256i) -> __m256i {
     let format = T::FORMAT;
     if format.specials() == Specials::Ieee && format.exponent_bits() == F16_EXPONENT_BITS {
         return splat(0);

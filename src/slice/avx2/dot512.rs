@@ -5,15 +5,15 @@
 
 use core::arch::x86_64::*;
 
-use super::{Plain, as_bytes, load};
-use crate::dot::step_exponent;
+use super::{PlainData, as_bytes, load};
+use crate::codec::step_exponent;
 use crate::slice::as_bits;
 use crate::{Codec, Format, Minifloat};
 
 /// The codes in a vector, and the bf16s that a permute of words can reach.
 pub(super) const STEP: usize = 64;
 /// The entries that a permute of bytes can reach.
-const REACH: usize = 2 * STEP;
+const TABLE_SIZE: usize = 2 * STEP;
 
 /// The dot product, if the CPU has the instructions and both formats suit them.
 #[inline]
@@ -28,7 +28,7 @@ pub(super) fn dot<A: Minifloat, B: Minifloat>(a: &[A], b: &[B]) -> Option<f32> {
 const fn suit(a: Format, b: Format) -> bool {
     const LEAST: i32 = f32::MIN_EXP - 1;
     const fn fits(format: Format) -> bool {
-        (format.magnitude_mask() as usize) < REACH
+        (format.magnitude_mask() as usize) < TABLE_SIZE
             && format.has_zero()
             && step_exponent(format) >= LEAST
     }
@@ -113,16 +113,16 @@ pub(super) fn load_padded(codes: &[u8]) -> __m512i {
 /// The bf16 of each code, whole and in halves.
 #[repr(align(64))]
 struct Tables {
-    words: [[u8; 2]; REACH],
-    low_bytes: [u8; REACH],
-    high_bytes: [u8; REACH],
+    words: [[u8; 2]; TABLE_SIZE],
+    low_bytes: [u8; TABLE_SIZE],
+    high_bytes: [u8; TABLE_SIZE],
 }
 
 impl Tables {
     const fn new(codec: &Codec) -> Self {
         let mut tables = Self { words: [[0; 2]; _], low_bytes: [0; _], high_bytes: [0; _] };
         let mut code = 0;
-        while code < REACH {
+        while code < TABLE_SIZE {
             let [_, _, low, high] = codec.decode(code as u32).to_le_bytes();
             tables.words[code] = [low, high];
             (tables.low_bytes[code], tables.high_bytes[code]) = (low, high);
@@ -132,5 +132,5 @@ impl Tables {
     }
 }
 
-impl Plain for __m512i {}
-impl Plain for __m512bh {}
+impl PlainData for __m512i {}
+impl PlainData for __m512bh {}

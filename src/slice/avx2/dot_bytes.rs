@@ -8,17 +8,17 @@ use minifloat_tables::reference::power_of_two;
 
 use super::dot::{blocks, total};
 use super::{BLOCK, load, splat, splat16};
-use crate::dot::step_exponent;
+use crate::codec::step_exponent;
 use crate::{Codec, Minifloat, Specials};
 
 /// The entries that a shuffle can reach.
-const REACH: usize = 16;
+const TABLE_SIZE: usize = 16;
 
 pub(super) const fn suits(codec: &Codec) -> bool {
     let format = codec.format();
     matches!(format.specials(), Specials::Finite)
         && format.has_zero()
-        && (format.max_code() as usize) < 2 * REACH
+        && (format.max_code() as usize) < 2 * TABLE_SIZE
         && steps(codec, format.max_code()) <= i8::MAX as i32
 }
 
@@ -44,11 +44,14 @@ fn magnitudes<T: Minifloat>(codes: __m256i) -> __m256i {
     let look_up = |table, index| _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(table), index);
     let index = _mm256_and_si256(codes, splat(T::FORMAT.magnitude_mask()));
     let low = look_up(load(low), index);
-    if const { (T::FORMAT.max_code() as usize) < REACH } {
+    if const { (T::FORMAT.max_code() as usize) < TABLE_SIZE } {
         return low;
     }
     // A negative index gives zero.
-    _mm256_xor_si256(low, look_up(load(difference), _mm256_sub_epi8(index, splat(REACH as u32))))
+    _mm256_xor_si256(
+        low,
+        look_up(load(difference), _mm256_sub_epi8(index, splat(TABLE_SIZE as u32))),
+    )
 }
 
 /// Negates where the code is negative. Where it is +0, the product is zero whatever this gives.
@@ -63,10 +66,10 @@ fn with_sign<T: Minifloat>(bytes: __m256i, codes: __m256i) -> __m256i {
 }
 
 /// The steps of the first magnitudes, and the bits in which those of the others differ from them.
-const fn tables(codec: &Codec) -> [[u8; REACH]; 2] {
-    let (mut tables, mut code) = ([[0; REACH]; 2], 0);
-    while code < REACH {
-        let [low, high] = [steps(codec, code as u32), steps(codec, (code + REACH) as u32)];
+const fn tables(codec: &Codec) -> [[u8; TABLE_SIZE]; 2] {
+    let (mut tables, mut code) = ([[0; TABLE_SIZE]; 2], 0);
+    while code < TABLE_SIZE {
+        let [low, high] = [steps(codec, code as u32), steps(codec, (code + TABLE_SIZE) as u32)];
         (tables[0][code], tables[1][code]) = (low as u8, (low ^ high) as u8);
         code += 1;
     }

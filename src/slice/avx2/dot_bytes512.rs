@@ -8,12 +8,12 @@ use super::dot::scaled;
 use super::dot_bytes::{steps, suits};
 use super::dot512::{STEP, load_padded};
 use super::{as_bytes, load};
-use crate::dot::step_exponent;
+use crate::codec::step_exponent;
 use crate::slice::as_bits;
 use crate::{Codec, Minifloat};
 
 /// The codes that are summed as integers, before the sum goes to `f32`.
-const TURN: usize = 8 * STEP;
+const INTEGER_RUN: usize = 8 * STEP;
 
 /// The dot product, if the CPU has the instructions and both formats suit them.
 #[inline]
@@ -37,7 +37,8 @@ fn kernel<A: Minifloat, B: Minifloat>(a: &[u8], b: &[u8]) -> f32 {
     let settle = |[sum, excess]: [__m512i; 2]| _mm512_cvtepi32_ps(_mm512_sub_epi32(sum, excess));
     let zeros = [_mm512_setzero_si512(); 2];
 
-    let ((a_turns, a_rest), (b_turns, b_rest)) = (a.as_chunks::<TURN>(), b.as_chunks::<TURN>());
+    let ((a_turns, a_rest), (b_turns, b_rest)) =
+        (a.as_chunks::<INTEGER_RUN>(), b.as_chunks::<INTEGER_RUN>());
     let mut sums = zeros;
     for (a, b) in a_rest.chunks(STEP).zip(b_rest.chunks(STEP)) {
         sums = add(sums, load_padded(a), load_padded(b));
@@ -45,7 +46,7 @@ fn kernel<A: Minifloat, B: Minifloat>(a: &[u8], b: &[u8]) -> f32 {
     let mut total = settle(sums);
     for (a, b) in a_turns.iter().zip(b_turns) {
         sums = zeros;
-        for start in (0..TURN).step_by(STEP) {
+        for start in (0..INTEGER_RUN).step_by(STEP) {
             sums = add(sums, load(&a[start..]), load(&b[start..]));
         }
         total = _mm512_add_ps(total, settle(sums));

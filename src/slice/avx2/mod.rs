@@ -40,7 +40,7 @@ use core::ops::Range;
 use minifloat_tables::stream::{Position, bits_of};
 
 use self::codes::{BYTES, FP4, FP6, HALVES, width};
-use self::common::{Plain, as_bytes, as_bytes_mut, load, store};
+use self::common::{PlainData, as_bytes, as_bytes_mut, load, store};
 use self::floats::{Sink, Source};
 use super::{Float, Options};
 use crate::{Bits, Codec, Minifloat};
@@ -55,7 +55,7 @@ const RUN: usize = 256;
 pub(super) struct Kernels(());
 
 impl Kernels {
-    /// The kernels, if the CPU can run them and `len` values repay setting them up.
+    /// The kernels, if the CPU can run them and `len` values are worth setting them up for.
     #[inline]
     pub(super) fn for_len(len: usize) -> Option<Self> {
         (cpu_has!("avx2", "fma", "f16c") && len >= BLOCK).then_some(Self(()))
@@ -199,7 +199,7 @@ type Run<'a, I, O> = &'a dyn Fn(Options, &[I], &mut [O]) -> bool;
 fn encode<F: Float, const N: usize>(job: Job, values: &[F], stream: &mut [u8]) {
     let (codec, source) = (job.codec, Source::new(job.options));
     let mut with = |run: Option<Run<[F; BLOCK], [u8; N]>>| {
-        drive(values.len(), skew(values), width(N), &mut |span| {
+        for_each_span(values.len(), unaligned_len(values), width(N), &mut |span| {
             let (job, stream) = (job.skip(span.start), &mut stream[job.bytes(span.start)..]);
             let values = &values[span];
             let (blocks, rest) = values.as_chunks();
@@ -235,7 +235,7 @@ fn encode<F: Float, const N: usize>(job: Job, values: &[F], stream: &mut [u8]) {
 fn decode<F: Float, const N: usize>(job: Job, stream: &[u8], values: &mut [F]) {
     let codec = job.codec;
     let mut with = |run: Option<Run<[u8; N], [F; BLOCK]>>| {
-        drive(values.len(), skew(values), width(N), &mut |span| {
+        for_each_span(values.len(), unaligned_len(values), width(N), &mut |span| {
             let (stream, values) = (&stream[job.bytes(span.start)..], &mut values[span]);
             let (blocks, rest) = values.as_chunks_mut();
             let run = run.filter(|_| rest.is_empty());
@@ -262,12 +262,18 @@ fn decode<F: Float, const N: usize>(job: Job, stream: &[u8], values: &mut [F]) {
     }
 }
 
-/// Covers `len` elements with runs of blocks from `skew` on, a block that overlaps them at each end
+/// Covers `len` elements with runs of blocks from `unaligned_len` on, a block that overlaps them at each end
 /// that needs one, and then what is left. Every span starts at the start of a byte.
-fn drive(len: usize, skew: usize, width: u32, convert: &mut dyn FnMut(Range<usize>)) {
+fn for_each_span(
+    len: usize,
+    unaligned_len: usize,
+    width: u32,
+    convert: &mut dyn FnMut(Range<usize>),
+) {
     // The fewest elements that fill whole bytes.
     let grain = 8 >> width.trailing_zeros().min(3);
-    let (start, end) = (skew - skew % grain, if len < BLOCK { 0 } else { len - len % grain });
+    let (start, end) =
+        (unaligned_len - unaligned_len % grain, if len < BLOCK { 0 } else { len - len % grain });
     if end > 0 {
         let aligned_end = end - (end - start) % BLOCK;
         if start > 0 {
@@ -308,15 +314,15 @@ fn unrolled<I, O>(input: &[I], output: &mut [O], mut step: impl FnMut(&I, &mut O
 
 /// How many values come before the first that is aligned for a vector.
 #[inline]
-fn skew<F>(values: &[F]) -> usize {
+fn unaligned_len<F>(values: &[F]) -> usize {
     values.as_ptr().addr().wrapping_neg() % size_of::<__m256>() / size_of::<F>()
 }
 
-impl Plain for u32 {}
-impl Plain for i64 {}
-impl Plain for __m128i {}
-impl Plain for __m256 {}
-impl Plain for __m256i {}
+impl PlainData for u32 {}
+impl PlainData for i64 {}
+impl PlainData for __m128i {}
+impl PlainData for __m256 {}
+impl PlainData for __m256i {}
 
 /// Puts 16-bit lanes that were packed from two vectors in order.
 #[inline]

@@ -19,10 +19,10 @@ const BF16_MIN_STEP_EXPONENT: i32 = -133;
 
 /// Corrects the first `16 * WINDOWS` magnitudes.
 ///
-/// `FINE` says that the low nibble is all mantissa. Then it never reaches the high byte of a normal
+/// `WIDE_MANTISSA` says that the low nibble is all mantissa. Then it never reaches the high byte of a normal
 /// value, or of any magnitude from 16 up; otherwise the high nibble never reaches the low byte.
 /// Either way some look-ups are saved.
-pub(super) struct Decoder<const FINE: bool, const WINDOWS: usize> {
+pub(super) struct Decoder<const WIDE_MANTISSA: bool, const WINDOWS: usize> {
     low_nibble: Bf16s,
     high_nibble: Bf16s,
     /// Window `i` applies to every magnitude below `16 * (i + 1)`.
@@ -34,13 +34,13 @@ pub(super) struct Decoder<const FINE: bool, const WINDOWS: usize> {
 }
 
 /// The extremes of the codes so far, which show whether one was NaN or infinite.
-struct Seen {
+struct Extremes {
     largest_magnitude: __m256i,
     /// As a signed byte; the high byte of -0 is the least there is.
     least_high_byte: __m256i,
 }
 
-impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
+impl<const WIDE_MANTISSA: bool, const WINDOWS: usize> Decoder<WIDE_MANTISSA, WINDOWS> {
     /// The decoder, if this method suits the codec and has enough windows for it.
     #[inline]
     #[target_feature(enable = "avx2,fma,f16c")]
@@ -48,7 +48,7 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
         let format = codec.format();
         let m = format.mantissa_bits();
         let suits = format.bits() <= 8
-            && (m >= 4) == FINE
+            && (m >= 4) == WIDE_MANTISSA
             && format.min_exponent() - m as i32 >= BF16_MIN_STEP_EXPONENT
             && (format.min_normal_code() + (codec.lift << m)) as usize <= 16 * WINDOWS;
         if !suits {
@@ -60,7 +60,7 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
         };
         // The bias goes with the nibble that reaches both bytes, so that no sum has a carry.
         let bias = ((BIAS - format.bias()) << BF16_MANTISSA_BITS) as u16 as u32;
-        let (low_bias, high_bias) = if FINE { (0, bias) } else { (bias, 0) };
+        let (low_bias, high_bias) = if WIDE_MANTISSA { (0, bias) } else { (bias, 0) };
         let mut decoder = Self {
             low_nibble: Bf16s::table(|nibble| linear(nibble) + low_bias),
             high_nibble: Bf16s::table(|nibble| linear(nibble << 4) + high_bias),
@@ -109,7 +109,7 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
         codes: &[[u8; N]],
         mut take: impl FnMut(usize, [__m256; 4]),
     ) -> bool {
-        let mut seen = Seen { largest_magnitude: splat(0), least_high_byte: splat(0) };
+        let mut seen = Extremes { largest_magnitude: splat(0), least_high_byte: splat(0) };
         for (index, codes) in codes.iter().enumerate() {
             take(index, self.step(self.reader.read(codes), &mut seen));
         }
@@ -122,7 +122,7 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
     /// The values, in order.
     #[inline]
     #[target_feature(enable = "avx2,fma,f16c")]
-    fn step(&self, codes: __m256i, seen: &mut Seen) -> [__m256; 4] {
+    fn step(&self, codes: __m256i, seen: &mut Extremes) -> [__m256; 4] {
         let magnitudes = _mm256_and_si256(codes, self.magnitude_mask);
         let bf16s = self.bf16s(codes);
         seen.largest_magnitude = _mm256_max_epu8(seen.largest_magnitude, magnitudes);
@@ -137,7 +137,8 @@ impl<const FINE: bool, const WINDOWS: usize> Decoder<FINE, WINDOWS> {
         let high = _mm256_and_si256(_mm256_srli_epi16::<4>(codes), splat(0xF));
         let magnitudes = _mm256_and_si256(codes, self.magnitude_mask);
         let (low, high) = (self.low_nibble.look_up(low), self.high_nibble.look_up(high));
-        let mut sum = if FINE { high.add(low.low_only()) } else { low.add(high.high_only()) };
+        let mut sum =
+            if WIDE_MANTISSA { high.add(low.low_only()) } else { low.add(high.high_only()) };
         for (index, window) in self.windows.iter().enumerate() {
             let correction =
                 window.look_up(_mm256_adds_epu8(magnitudes, splat(0x70 - 16 * index as u32)));

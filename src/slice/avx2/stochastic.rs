@@ -8,7 +8,7 @@ use core::arch::x86_64::*;
 
 use minifloat_tables::binary32::{BIAS, MANTISSA, MANTISSA_BITS, SIGN};
 
-use super::any_rounding::Finisher;
+use super::any_rounding::SignsAndLimits;
 use super::codes::write_halves;
 use super::{BLOCK, Source, load, splat32};
 use crate::slice::Float;
@@ -24,7 +24,7 @@ pub(super) struct Encoder {
     fraction_bits: __m256i,
     unused_random_bits: __m256i,
     fraction_mask: __m256i,
-    finisher: Finisher,
+    limits: SignsAndLimits,
 }
 
 impl Encoder {
@@ -49,7 +49,7 @@ impl Encoder {
             fraction_bits: splat32(codec.dropped_bits()),
             unused_random_bits: splat32(32 - codec.dropped_bits()),
             fraction_mask: splat32((1 << codec.dropped_bits()) - 1),
-            finisher: Finisher::new(&codec.for_stochastic()),
+            limits: SignsAndLimits::new(&codec.for_stochastic()),
         })
     }
 
@@ -77,12 +77,12 @@ impl Encoder {
             }
             let [a, b, c, d] = source.read(values);
             let mut round = |values, start| self.round(values, load(&random[start..]), &mut margin);
-            let first = self.finisher.step([a, b], [round(a, 0), round(b, 8)], &mut seen);
-            let second = self.finisher.step([c, d], [round(c, 16), round(d, 24)], &mut seen);
+            let first = self.limits.step([a, b], [round(a, 0), round(b, 8)], &mut seen);
+            let second = self.limits.step([c, d], [round(c, 16), round(d, 24)], &mut seen);
             write_halves([first, second], codes);
         }
         let in_doubt = _mm256_cmpeq_epi32(margin, _mm256_setzero_si256());
-        self.finisher.all_finite(seen) && _mm256_movemask_epi8(in_doubt) == 0
+        self.limits.all_finite(seen) && _mm256_movemask_epi8(in_doubt) == 0
     }
 
     /// Each magnitude's code, as if the codes went on for ever. One in doubt leaves 0 in `margin`.

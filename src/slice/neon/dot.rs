@@ -2,7 +2,7 @@
 
 use core::arch::aarch64::*;
 
-use super::lookup::{Decoder, Seen};
+use super::lookup::{Decoder, Extremes};
 use super::{STEP, load};
 use crate::Codec;
 
@@ -10,7 +10,7 @@ use crate::Codec;
 #[target_feature(enable = "neon")]
 pub(super) fn of_bytes(codecs: [&Codec; 2], a: &[u8], b: &[u8]) -> Option<(f32, usize)> {
     let (a_decoder, b_decoder) = (Decoder::new(codecs[0])?, Decoder::new(codecs[1])?);
-    let (mut a_seen, mut b_seen) = (Seen::new(), Seen::new());
+    let (mut a_seen, mut b_seen) = (Extremes::new(), Extremes::new());
     let mut sums = [vdupq_n_f32(0.0); 4];
     for (a, b) in a.as_chunks::<STEP>().0.iter().zip(b.as_chunks::<STEP>().0) {
         let (a, b) = (a_decoder.step(load(a), &mut a_seen), b_decoder.step(load(b), &mut b_seen));

@@ -12,7 +12,7 @@ use crate::slice::Float;
 use crate::{Codec, Format};
 
 /// The entries that one instruction can reach.
-const REACH: usize = 64;
+const TABLE_SIZE: usize = 64;
 
 pub(super) struct Decoder {
     low_bytes: [uint8x16x4_t; 2],
@@ -21,12 +21,12 @@ pub(super) struct Decoder {
 }
 
 /// What shows whether any code so far was NaN or infinite.
-pub(super) struct Seen {
+pub(super) struct Extremes {
     largest_magnitude: uint8x16_t,
     negative_zeros: uint8x16_t,
 }
 
-impl Seen {
+impl Extremes {
     #[inline]
     #[target_feature(enable = "neon")]
     pub(super) fn new() -> Self {
@@ -38,8 +38,8 @@ impl Decoder {
     /// The decoder, if this method suits the codec.
     pub(super) fn new(codec: &Codec) -> Option<Self> {
         let format = codec.format();
-        let codes: [u32; 2 * REACH] = array::from_fn(|code| code as u32);
-        let mut values = [0.0; 2 * REACH];
+        let codes: [u32; 2 * TABLE_SIZE] = array::from_fn(|code| code as u32);
+        let mut values = [0.0; 2 * TABLE_SIZE];
         general::values_of(codec, codes.get(..=format.magnitude_mask() as usize)?, &mut values);
         let bytes = |index: usize| load(&values.map(|value| value.to_le_bytes()[index]));
         let are_bf16s = values.iter().fold(0, |bits, value| bits | value.to_bits()) as u16 == 0;
@@ -55,7 +55,7 @@ impl Decoder {
         values: &mut [[impl Float; STEP]],
         scale: Option<f32>,
     ) -> bool {
-        let mut seen = Seen::new();
+        let mut seen = Extremes::new();
         for (codes, values) in codes.iter().zip(values) {
             for (index, singles) in self.step(load(codes), &mut seen).into_iter().enumerate() {
                 let scaled = scale.map_or(singles, |scale| vmulq_n_f32(singles, scale));
@@ -68,7 +68,7 @@ impl Decoder {
     /// The values, if the codes turn out to be finite.
     #[inline]
     #[target_feature(enable = "neon")]
-    pub(super) fn step(&self, codes: uint8x16_t, seen: &mut Seen) -> [float32x4_t; 4] {
+    pub(super) fn step(&self, codes: uint8x16_t, seen: &mut Extremes) -> [float32x4_t; 4] {
         let magnitudes = vandq_u8(codes, splat(self.format.magnitude_mask()));
         let signs = vandq_u8(vtstq_u8(codes, splat(self.format.sign_mask())), splat(SIGN >> 24));
         seen.largest_magnitude = vmaxq_u8(seen.largest_magnitude, magnitudes);
@@ -85,7 +85,7 @@ impl Decoder {
 
     #[inline]
     #[target_feature(enable = "neon")]
-    pub(super) fn are_finite(&self, seen: &Seen) -> bool {
+    pub(super) fn are_finite(&self, seen: &Extremes) -> bool {
         u32::from(vmaxvq_u8(seen.largest_magnitude)) <= self.format.max_code()
             && (self.format.has_negative_zero() || vmaxvq_u8(seen.negative_zeros) == 0)
     }
@@ -98,7 +98,7 @@ impl Decoder {
             ..16 => vqtbl1q_u8(first.0, indices),
             16..32 => vqtbl2q_u8(uint8x16x2_t(first.0, first.1), indices),
             _ => {
-                let beyond = vsubq_u8(indices, splat(REACH as u32));
+                let beyond = vsubq_u8(indices, splat(TABLE_SIZE as u32));
                 vqtbx4q_u8(vqtbl4q_u8(*first, indices), *second, beyond)
             }
         }

@@ -19,7 +19,7 @@ use core::arch::aarch64::*;
 
 use minifloat_tables::stream::{Position, bits_of};
 
-use self::common::{Plain, as_bytes, as_bytes_mut, load, store};
+use self::common::{PlainData, as_bytes, as_bytes_mut, load, store};
 use super::{Float, Options, as_bits};
 use crate::{Bits, Codec, Minifloat};
 
@@ -33,7 +33,7 @@ const STAGE: usize = 256;
 pub(super) struct Kernels;
 
 impl Kernels {
-    /// The kernels, if `len` values repay setting them up.
+    /// The kernels, if `len` values are worth setting them up for.
     #[inline]
     pub(super) fn for_len(len: usize) -> Option<Self> {
         (len >= 2 * STEP).then_some(Self)
@@ -155,12 +155,12 @@ fn offset(index: usize, width: u32) -> usize {
     Position::<u8>::of(index, width).bytes()
 }
 
-impl Plain for uint8x8_t {}
-impl Plain for uint8x16_t {}
-impl Plain for uint8x16x4_t {}
-impl Plain for uint16x4_t {}
-impl Plain for float32x4_t {}
-impl Plain for float64x2_t {}
+impl PlainData for uint8x8_t {}
+impl PlainData for uint8x16_t {}
+impl PlainData for uint8x16x4_t {}
+impl PlainData for uint16x4_t {}
+impl PlainData for float32x4_t {}
+impl PlainData for float64x2_t {}
 
 /// The low byte of `value`, in every lane.
 #[inline]

@@ -5,9 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::{Result, ensure};
 use xshell::{Shell, cmd};
 
-use super::snippets;
-
-pub const FOLDER: &str = "dev/released";
+use super::{RELEASED, snippets};
 
 /// Faults in a snapshot that the comparison must notice: the file, some text, and its replacement.
 const PLANTED: [(&str, &str, &str); 5] = [
@@ -21,17 +19,17 @@ const PLANTED: [(&str, &str, &str); 5] = [
 /// The `api` part holds the snapshots in `dev/api/` to the code.
 pub fn check(sh: &Shell) -> Result<()> {
     for (file, text, replacement) in PLANTED {
-        let released = sh.read_file(format!("{FOLDER}/api/{file}"))?;
+        let released = sh.read_file(format!("{RELEASED}/api/{file}"))?;
         let lost = broken_promises(&released, &released.replace(text, replacement));
         ensure!(!lost.is_empty(), "the loss of {text:?} from {file} went unnoticed");
     }
-    for path in sh.read_dir(format!("{FOLDER}/api"))? {
+    for path in sh.read_dir(format!("{RELEASED}/api"))? {
         let file = path.file_name().unwrap_or_default().display();
         let lost =
             broken_promises(&sh.read_file(&path)?, &sh.read_file(format!("dev/api/{file}"))?);
         ensure!(lost.is_empty(), "{file} has lost what was released:\n{}", lost.join("\n"));
     }
-    snippets::check_pages(sh, &[&format!("{FOLDER}/commands.md")])?;
+    snippets::check_pages(sh, &[&format!("{RELEASED}/commands.md")])?;
     Ok(cmd!(sh, "cargo test --quiet --package picofloat-released --doc").run()?)
 }
 

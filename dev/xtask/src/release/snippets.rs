@@ -9,7 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::Parser;
 use xshell::{Cmd, Shell, TempDir, cmd};
 
-use crate::{Task, oracles};
+use super::RELEASED;
+use crate::{Cli, oracles};
 use fences::Block;
 
 /// Languages that hold nothing to run.
@@ -30,8 +31,7 @@ const PLANTED: [&str; 10] = [
 ];
 
 pub fn check(sh: &Shell) -> Result<()> {
-    let released = format!(":!{}", super::compatible::FOLDER);
-    let pages = cmd!(sh, "git ls-files --cached --others --exclude-standard '*.md' {released}");
+    let pages = cmd!(sh, "git ls-files --cached --others --exclude-standard '*.md' :!{RELEASED}");
     check_pages(sh, &Vec::from_iter(pages.read()?.lines()))
 }
 
@@ -183,7 +183,7 @@ impl Page<'_> {
                     ensure!(checkout.current_dir().join(folder).is_dir(), "no folder {folder}");
                     checkout.change_dir(folder);
                 }
-                ["cargo", "xtask", ..] => drop(Task::try_parse_from(&words[1..])?),
+                ["cargo", "xtask", ..] => drop(Cli::try_parse_from(&words[1..])?),
                 ["cargo", "run", "--", ref arguments @ ..] | ["picofloat", ref arguments @ ..] => {
                     output(cmd!(self.sh, "env picofloat {arguments...}"))?;
                 }

@@ -1,0 +1,92 @@
+//! A row of blocks, one element at a time, on any CPU.
+//!
+//! A row's blocks are `width` values long, but for the last. Its elements start on a byte.
+
+use minifloat_tables::stream::Position;
+
+use super::coder::Coder;
+use crate::slice::Float;
+use crate::{random_bits, shared};
+
+/// The scales and elements of one row.
+#[derive(Clone, Copy)]
+pub(super) struct Row<'a> {
+    pub width: usize,
+    pub scales: &'a [u8],
+    pub elements: &'a [u8],
+}
+
+/// The seed of stochastic rounding, and the index of the next element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct CounterRng {
+    pub seed: u64,
+    pub index: u64,
+}
+
+impl CounterRng {
+    #[inline]
+    fn next(&mut self) -> u32 {
+        let random = random_bits(self.seed, self.index);
+        *self = self.skip(1);
+        random
+    }
+
+    #[inline]
+    pub fn skip(self, count: usize) -> Self {
+        Self { index: self.index.wrapping_add(count as u64), ..self }
+    }
+}
+
+pub(super) fn encode<F: Float>(
+    coder: &Coder,
+    width: usize,
+    values: &[F],
+    rng: &mut Option<CounterRng>,
+    scales: &[u8],
+    elements: &mut [u8],
+) {
+    let (bits, mut position) = (coder.elements.bits, Position::START);
+    for (block, scale) in values.chunks(width.max(1)).zip(read_scales(coder, scales)) {
+        let unscale = coder.unscaler(scale);
+        for value in block {
+            let random = rng.as_mut().map(CounterRng::next);
+            let scaled = unscale.as_ref().map(|unscale| unscale(value.to_single()));
+            let code = scaled.map_or(0, |scaled| coder.elements.encode(scaled, random));
+            position.write(elements, bits, code);
+            position = position.after(bits);
+        }
+    }
+    position.pad(elements);
+}
+
+pub(super) fn decode<F: Float>(coder: &Coder, row: Row<'_>, values: &mut [F]) {
+    let mut next_element = read_elements(coder, row.elements);
+    for (block, scale) in values.chunks_mut(row.width.max(1)).zip(read_scales(coder, row.scales)) {
+        let factor = coder.factor(scale);
+        block.fill_with(|| F::from_single(shared::scale(next_element(), factor)));
+    }
+}
+
+pub(super) fn dot(coder: &Coder, row: Row<'_>, vector: &[f32]) -> f32 {
+    let mut next_element = read_elements(coder, row.elements);
+    let blocks = vector.chunks(row.width.max(1)).zip(read_scales(coder, row.scales));
+    blocks.fold(0.0, |total, (block, scale)| {
+        total + block.iter().fold(0.0, |sum, x| sum + next_element() * x) * coder.factor(scale)
+    })
+}
+
+#[inline]
+pub(super) fn read_scales(coder: &Coder, scales: &[u8]) -> impl Iterator<Item = u32> {
+    let little_endian = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &b| bits << 8 | u32::from(b));
+    scales.chunks(coder.bytes_per_scale).map(little_endian)
+}
+
+#[inline]
+fn read_elements(coder: &Coder, elements: &[u8]) -> impl FnMut() -> f32 {
+    let (bits, mut position) = (coder.elements.bits, Position::START);
+    move || {
+        let code = position.read(elements, bits);
+        position = position.after(bits);
+        coder.elements.decode(code)
+    }
+}
