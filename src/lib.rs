@@ -52,6 +52,7 @@ mod narrow;
 mod order;
 pub mod packed;
 mod predefined;
+pub mod round_to_odd;
 mod shared;
 pub mod slice;
 mod text;

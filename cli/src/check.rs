@@ -1,24 +1,19 @@
 //! `picofloat check`: writes inputs for another encoder, and judges the codes that it returns.
 
-mod codes;
-mod faults;
-mod inputs;
-mod matches;
-mod report;
-mod rounder;
-
 use std::fmt;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
-use picofloat_codegen::Spec;
+use picofloat_codegen::Format;
+use picofloat_files::{
+    AnySpec, CheckReport, Fault, Observer, TestCase, check_file, check_inputs, write_files,
+};
 use serde_json::json;
 
-use crate::disk;
-use crate::output::{self, PendingFile};
-use crate::spec::SpecArgument;
-use report::Report;
+use crate::describe::{hex, value, value_of};
+use crate::parse::has_extension;
+use crate::terminal::{self, Terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -31,8 +26,8 @@ The exit status is 1 if any code is wrong, and 2 if the codes could not be judge
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    #[command(flatten)]
-    spec: SpecArgument,
+    /// A predefined name such as e4m3, or a spec in quotes such as 'Name < e:4, m:3, fn_nan >'
+    spec: String,
     /// One code for each input, in order: raw in a .bin file, else as text; - is standard input
     ///
     /// Without it, the inputs are written.
@@ -55,58 +50,62 @@ impl fmt::Display for WrongCodes {
     }
 }
 
-/// An input, the golden table's code for it, and the other encoder's.
-#[derive(Clone, Copy, serde::Serialize)]
-struct Answer {
-    input: u32,
-    expected: u32,
-    actual: u32,
-}
-
-impl Answer {
-    fn is_wrong(&self) -> bool {
-        self.actual != self.expected
+pub fn run(
+    Arguments { spec, codes, out: path, json }: Arguments,
+    out: &mut impl Write,
+) -> Result<()> {
+    let spec: AnySpec = spec.parse()?;
+    if let Some(codes) = codes {
+        let bar = Terminal::default();
+        bar.progress("judging", 0, 1);
+        let (report, spec) = (check_file(&spec, codes)?, spec.elements()?);
+        drop(bar);
+        let printed =
+            if json { terminal::json(&report, out) } else { print(&report, spec.format(), out) };
+        // A closed pipe must not turn a failure into a success.
+        let printed = printed.and_then(|()| Ok(out.flush()?));
+        ensure!(report.wrong == 0, WrongCodes(spec.name().into()));
+        return printed;
     }
-}
-
-pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let spec = arguments.spec.parse()?;
-    let inputs = inputs::all(spec.format());
-    match (&arguments.codes, &arguments.out) {
-        (Some(path), _) => {
-            let codes = codes::read(path, spec.format(), inputs.len())?;
-            let report = Report::new(&spec, &inputs, codes);
-            // A closed pipe must not turn a failure into a success.
-            let printed = report.print(arguments.json, out).and_then(|()| Ok(out.flush()?));
-            ensure!(report.wrong == 0, WrongCodes(spec.name().into()));
-            printed
+    let (inputs, spec) = (check_inputs(&spec)?, spec.to_string());
+    let as_hex = || String::from_iter(inputs.iter().map(|bits| format!("{bits:#010X}\n")));
+    let (path, bytes) = match path {
+        None if json => return terminal::json(&json!({ "spec": spec, "inputs": inputs }), out),
+        None => return Ok(out.write_all(as_hex().as_bytes())?),
+        Some(path) if has_extension(&path, "txt") => (path, as_hex().into_bytes()),
+        Some(path) if has_extension(&path, "bin") => {
+            (path, inputs.iter().flat_map(|bits| bits.to_le_bytes()).collect())
         }
-        (None, Some(path)) => save(&spec, &inputs, path, arguments.json, out),
-        (None, None) if arguments.json => {
-            output::json(&json!({ "spec": spec.to_string(), "inputs": inputs }), out)
-        }
-        (None, None) => Ok(write_hex(&inputs, out)?),
-    }
-}
-
-fn save(spec: &Spec, inputs: &[u32], path: &Path, json: bool, out: &mut impl Write) -> Result<()> {
-    let mut bytes = Vec::new();
-    match disk::extension(path).as_str() {
-        "bin" => bytes.extend(inputs.iter().flat_map(|bits| bits.to_le_bytes())),
-        "txt" => write_hex(inputs, &mut bytes)?,
-        _ => bail!("cannot write {}: its name must end in .bin or .txt", path.display()),
-    }
-    PendingFile::new(path.into(), &bytes)?.commit()?;
+        Some(path) => bail!("cannot write {}: its name must end in .bin or .txt", path.display()),
+    };
+    write_files(&[(&path, bytes)])?;
     let (path, values) = (path.display().to_string(), inputs.len());
     if json {
-        return output::json(
-            &json!({ "spec": spec.to_string(), "output": path, "values": values }),
-            out,
-        );
+        return terminal::json(&json!({ "spec": spec, "output": path, "values": values }), out);
     }
     Ok(writeln!(out, "wrote {values} inputs to {path}")?)
 }
 
-fn write_hex(inputs: &[u32], out: &mut impl Write) -> std::io::Result<()> {
-    inputs.iter().try_for_each(|bits| writeln!(out, "{bits:#010X}"))
+fn print(report: &CheckReport, format: Format, out: &mut impl Write) -> Result<()> {
+    let code = |code| format!("{} ({})", hex(format, code), value_of(format, code));
+    writeln!(out, "{}", report.spec)?;
+    match report.wrong {
+        0 => writeln!(out, "all {} codes are right", report.values)?,
+        wrong => writeln!(out, "{wrong} of {} codes are wrong", report.values)?,
+    }
+    for Fault { kind, cause, values, examples, .. } in &report.faults {
+        writeln!(out, "\n{kind} ({values}): {cause}")?;
+        for &TestCase { input, expected, actual, .. } in examples {
+            let (actual, expected) = (code(actual), code(expected));
+            writeln!(out, "  {} ({input:#010X}) gave {actual}, not {expected}", value(input))?;
+        }
+    }
+    if let Some(spec) = &report.matching_spec {
+        writeln!(out, "\nthe codes are all those of {spec}")?;
+    }
+    if !report.like.is_empty() {
+        let like = report.like.iter().map(|vendor| format!("`like: {vendor}`"));
+        writeln!(out, "they match {}", like.collect::<Vec<_>>().join(", "))?;
+    }
+    Ok(())
 }

@@ -1,18 +1,19 @@
 //! `picofloat info` and `picofloat list`.
 
 mod json;
+mod parts;
 
 use std::io::Write;
 use std::num::FpCategory;
 
 use anyhow::Result;
 use minifloat_tables::reference;
-use picofloat::block::{BlockFormat, Element, Scale, Span};
 use picofloat_codegen::{BlockSpec, Format, Predefined, Spec};
+use picofloat_files::AnySpec;
 use serde_json::Value;
 
-use crate::output;
-use crate::spec::AnySpec;
+use crate::terminal;
+use parts::Parts;
 
 const INFO_EXAMPLES: &str = "\
 Examples:
@@ -44,7 +45,7 @@ pub struct ListArguments {
 }
 
 pub fn info(arguments: &InfoArguments, out: &mut impl Write) -> Result<()> {
-    let (title, facts, json) = match AnySpec::parse(&arguments.spec)? {
+    let (title, facts, json) = match arguments.spec.parse()? {
         AnySpec::Blocks(spec) => {
             let Parts { element, scale, span } = Parts::of(spec.format());
             let facts = vec![("element", element), ("scale", scale), ("shared by", span)];
@@ -57,7 +58,7 @@ pub fn info(arguments: &InfoArguments, out: &mut impl Write) -> Result<()> {
         }
     };
     if arguments.json {
-        return output::json(&json, out);
+        return terminal::json(&json, out);
     }
     writeln!(out, "{title}\n")?;
     for (label, fact) in facts {
@@ -76,12 +77,12 @@ pub fn list(arguments: &ListArguments, out: &mut impl Write) -> Result<()> {
             json
         }));
         let blocks = Value::from_iter(BlockSpec::all().map(|spec| json::blocks(&spec)));
-        return output::json(&serde_json::json!({ "formats": elements, "blocks": blocks }), out);
+        return terminal::json(&serde_json::json!({ "formats": elements, "blocks": blocks }), out);
     }
     writeln!(out, "{:<12} bits  {:<13} {:<46} also called", "name", "largest", "format")?;
     for (spec, other_names) in specs {
         let (name, format) = (spec.name(), spec.format());
-        let largest = value(reference::decode(format, format.max_code()));
+        let largest = value_of(format, format.max_code());
         let (bits, options, others) = (format.bits(), format.to_string(), other_names.join(", "));
         let line = format!("{name:<12} {bits:>4}  {largest:<13} {options:<46} {others}");
         writeln!(out, "{}", line.trim_end())?;
@@ -92,41 +93,6 @@ pub fn list(arguments: &ListArguments, out: &mut impl Write) -> Result<()> {
         writeln!(out, "{spec:<12} {element:<8} {scale:<6} {span}")?;
     }
     Ok(())
-}
-
-/// A block format's parts, in words.
-struct Parts {
-    element: String,
-    scale: String,
-    span: String,
-}
-
-impl Parts {
-    fn of(blocks: BlockFormat) -> Self {
-        let name = |format: Format| {
-            let mut specs = Predefined::ALL.iter().filter_map(|known| known.name.parse().ok());
-            specs
-                .find(|spec: &Spec| spec.format() == format)
-                .map_or(format.to_string(), |spec| spec.name().into())
-        };
-        let element = match blocks.element() {
-            Element::Float(format, _) => name(format),
-            _ => format!("int{}", blocks.element_bits()),
-        };
-        let scale = match blocks.scale() {
-            Scale::PowerOfTwo(format, _) | Scale::TwoLevel(format) => name(format),
-            _ => "f32".into(),
-        };
-        let span = match blocks.span() {
-            Span::Run(length) => format!("{length} in a row"),
-            Span::Row => "a row".into(),
-            Span::Tile { rows, columns } => format!("{rows} by {columns}"),
-            _ => "the tensor".into(),
-        };
-        let span =
-            if blocks.has_tensor_scale() { span + ", with an f32 for the tensor" } else { span };
-        Self { element, scale, span }
-    }
 }
 
 type Facts = Vec<(&'static str, String)>;
@@ -174,24 +140,29 @@ fn specials(format: Format) -> Facts {
 
 fn policy(spec: &Spec) -> Facts {
     let (format, policy) = (spec.format(), spec.policy());
-    let fate = |input: f32| code(format, reference::encode(format, policy, input.to_bits()));
+    let result = |input: f32| code(format, reference::encode(format, policy, input.to_bits()));
     vec![
         ("rounding", policy.rounding().to_string()),
         ("overflow", policy.overflow().to_string()),
-        ("f32::MAX becomes", fate(f32::MAX)),
-        ("+inf becomes", fate(f32::INFINITY)),
-        ("-inf becomes", fate(f32::NEG_INFINITY)),
-        ("NaN becomes", fate(f32::NAN)),
+        ("f32::MAX becomes", result(f32::MAX)),
+        ("+inf becomes", result(f32::INFINITY)),
+        ("-inf becomes", result(f32::NEG_INFINITY)),
+        ("NaN becomes", result(f32::NAN)),
     ]
 }
 
 fn code(format: Format, code: u32) -> String {
-    format!("{} ({})", value(reference::decode(format, code)), hex(format, code))
+    format!("{} ({})", value_of(format, code), hex(format, code))
 }
 
 /// A code in as many digits as the format needs.
 pub fn hex(format: Format, code: u32) -> String {
     format!("0x{code:0width$X}", width = format.bits().div_ceil(4) as usize)
+}
+
+/// Bits above the format's width are ignored.
+pub fn value_of(format: Format, code: u32) -> String {
+    value(reference::decode(format, code & format.code_mask()))
 }
 
 /// The shortest decimal that names this `f32`.

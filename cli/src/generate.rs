@@ -2,14 +2,15 @@
 
 use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use picofloat_codegen::{BlockGenerator, BlockSpec, Generator, Part, ScaleRule, Spec, Target};
+use picofloat_files::{AnySpec, write_files};
 
-use crate::output::{self, PendingFile};
-use crate::spec::{AnySpec, RULE_IS_FOR_MX, one_of};
+use crate::parse::{self, one_of};
+use crate::terminal;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -53,27 +54,26 @@ pub struct Arguments {
 }
 
 /// The generator of an element format, or of a block format.
-enum Subject {
+enum AnyGenerator {
     Elements(Spec, Generator),
     Blocks(BlockSpec, BlockGenerator),
 }
 
 /// Runs the same expression on either generator.
 macro_rules! either {
-    ($subject:expr, |$spec:pat_param, $generator:pat_param| $body:expr) => {
-        match $subject {
-            Subject::Elements($spec, $generator) => $body,
-            Subject::Blocks($spec, $generator) => $body,
+    ($any:expr, |$spec:pat_param, $generator:pat_param| $body:expr) => {
+        match $any {
+            AnyGenerator::Elements($spec, $generator) => $body,
+            AnyGenerator::Blocks($spec, $generator) => $body,
         }
     };
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let subject = arguments.subject()?;
-    let targets = arguments.targets(&subject);
-    let has =
-        |target, part| either!(&subject, |_, generator| generator.parts(target)).contains(part);
-    let files = targets.iter().map(|&target| arguments.file(&subject, target));
+    let generator = arguments.generator()?;
+    let targets = arguments.targets(&generator);
+    let has = |target, part| either!(&generator, |_, inner| inner.parts(target)).contains(part);
+    let files = targets.iter().map(|&target| arguments.file(&generator, target));
     let mut files = files.collect::<Result<Vec<_>>>()?;
     for part in &arguments.with {
         ensure!(!arguments.without.contains(part), "`{part}` is both in --with and in --without");
@@ -93,62 +93,62 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     };
     let is_default =
         arguments.targets.is_empty() && !arguments.self_test && !arguments.kernels_json;
-    if let (true, Subject::Elements(spec, generator)) = (is_default, &subject) {
+    if let (true, AnyGenerator::Elements(spec, generator)) = (is_default, &generator) {
         files.push((format!("{}.json", spec.prefix()), generator.table_json()));
     }
-    let written = write_files(folder, &files)?;
+    let made = fs::create_dir_all(folder);
+    made.with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    let files = Vec::from_iter(files.iter().map(|(name, text)| (folder.join(name), text)));
+    write_files(&files)?;
+    let written = Vec::from_iter(files.iter().map(|(path, _)| path.display().to_string()));
 
-    let spec = either!(&subject, |spec, _| spec.to_string());
+    let spec = either!(&generator, |spec, _| spec.to_string());
     if arguments.json {
-        let files: Vec<_> = written.iter().map(|path| path.to_string_lossy()).collect();
-        return output::json(&serde_json::json!({ "spec": spec, "files": files }), out);
+        return terminal::json(&serde_json::json!({ "spec": spec, "files": written }), out);
     }
     writeln!(out, "{spec}")?;
-    if let Subject::Elements(_, generator) = &subject {
+    if let AnyGenerator::Elements(_, generator) = &generator {
         let (codes, rows) = (generator.table().values().len(), generator.table().rows().len());
         writeln!(
             out,
             "checked against the golden table: {codes} codes, and both ends of {rows} rows"
         )?;
     }
-    Ok(written.iter().try_for_each(|path| writeln!(out, "wrote {}", path.display()))?)
+    Ok(written.iter().try_for_each(|path| writeln!(out, "wrote {path}"))?)
 }
 
 impl Arguments {
-    fn subject(&self) -> Result<Subject> {
-        let mut spec = match AnySpec::parse(&self.format)? {
-            AnySpec::Blocks(spec) => spec,
+    fn generator(&self) -> Result<AnyGenerator> {
+        Ok(match parse::spec(&self.format, self.rule)? {
             AnySpec::Elements(spec) => {
-                ensure!(self.rule.is_none(), RULE_IS_FOR_MX);
                 let generator = generator(&spec)?.with(&self.with).without(&self.without);
-                return Ok(Subject::Elements(spec, generator));
+                AnyGenerator::Elements(spec, generator)
             }
-        };
-        if let Some(rule) = self.rule {
-            spec = spec.with_rule(rule).ok().context(RULE_IS_FOR_MX)?;
-        }
-        let generator = BlockGenerator::new(&spec)?.with(&self.with).without(&self.without);
-        Ok(Subject::Blocks(spec, generator))
+            AnySpec::Blocks(spec) => {
+                let generator = BlockGenerator::new(&spec)?.with(&self.with).without(&self.without);
+                AnyGenerator::Blocks(spec, generator)
+            }
+        })
     }
 
     /// The languages that were asked for, or those that have what was.
-    fn targets(&self, subject: &Subject) -> Vec<Target> {
+    fn targets(&self, generator: &AnyGenerator) -> Vec<Target> {
         use Target::{C, Cuda, Hip, Rust, Wgsl};
-        let wanted: &[Target] = match subject {
+        let wanted: &[Target] = match generator {
             _ if !self.targets.is_empty() => &self.targets,
             _ if self.self_test => &[C, Cuda, Hip],
             _ if self.kernels_json => &[Cuda, Hip, Wgsl],
-            Subject::Blocks(..) => &[C, Cuda, Hip, Wgsl],
-            Subject::Elements(..) => &[Rust, C, Cuda, Hip, Wgsl],
+            AnyGenerator::Blocks(..) => &[C, Cuda, Hip, Wgsl],
+            AnyGenerator::Elements(..) => &[Rust, C, Cuda, Hip, Wgsl],
         };
         Target::ALL.iter().copied().filter(|target| wanted.contains(target)).collect()
     }
 
     /// A file's name and text.
-    fn file(&self, subject: &Subject, target: Target) -> Result<(String, String)> {
-        let (prefix, extension) = (either!(subject, |spec, _| spec.prefix()), target.extension());
+    fn file(&self, generator: &AnyGenerator, target: Target) -> Result<(String, String)> {
+        let (prefix, extension) = (either!(generator, |spec, _| spec.prefix()), target.extension());
         if self.self_test {
-            let text = either!(subject, |_, generator| generator.self_test(target))?;
+            let text = either!(generator, |_, inner| inner.self_test(target))?;
             // A program, where the source is a header.
             let extension = match target {
                 Target::C => "c",
@@ -158,14 +158,14 @@ impl Arguments {
             return Ok((format!("{prefix}_self_test.{extension}"), text));
         }
         if self.kernels_json {
-            let has_none = either!(subject, |_, generator| generator.kernels(target)).is_empty();
+            let has_none = either!(generator, |_, inner| inner.kernels(target)).is_empty();
             ensure!(!has_none, "this {target} source has no kernels; cuda, hip and wgsl have them");
-            let text = either!(subject, |_, generator| generator.kernels_json(target));
+            let text = either!(generator, |_, inner| inner.kernels_json(target));
             return Ok((format!("{prefix}.{target}.json"), text));
         }
-        let text = match subject {
-            Subject::Elements(_, generator) => generator.source(target),
-            Subject::Blocks(_, generator) => generator.source(target)?,
+        let text = match generator {
+            AnyGenerator::Elements(_, generator) => generator.source(target),
+            AnyGenerator::Blocks(_, generator) => generator.source(target)?,
         };
         Ok((format!("{prefix}.{extension}"), text))
     }
@@ -173,13 +173,4 @@ impl Arguments {
 
 pub fn generator(spec: &Spec) -> Result<Generator> {
     Generator::new(spec).context("a bug in picofloat: its program fails the golden table")
-}
-
-fn write_files(folder: &Path, files: &[(String, String)]) -> Result<Vec<PathBuf>> {
-    fs::create_dir_all(folder)
-        .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    // Every file is written before any is renamed, so that a full disk replaces none.
-    let pending =
-        files.iter().map(|(name, text)| PendingFile::new(folder.join(name), text.as_bytes()));
-    pending.collect::<Result<Vec<_>>>()?.into_iter().map(PendingFile::commit).collect()
 }

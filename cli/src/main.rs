@@ -1,22 +1,17 @@
 //! The `picofloat` command.
 
 mod check;
+mod data;
 mod decode;
 mod describe;
-mod disk;
-mod dtypes;
 mod encode;
 mod fit;
 mod generate;
-mod input;
+#[cfg(unix)]
 mod interrupt;
-mod manifest;
-mod output;
-mod progress;
-mod scheme;
-mod spec;
+mod parse;
 mod table;
-mod threads;
+mod terminal;
 
 use std::io::{self, BufWriter, Write};
 use std::process::ExitCode;
@@ -84,14 +79,15 @@ fn main() -> ExitCode {
 }
 
 fn run(command: Command) -> Result<()> {
+    #[cfg(unix)]
     interrupt::clean_up_on_signals()?;
     let out = &mut BufWriter::new(io::stdout().lock());
     match command {
         Command::Gen(arguments) => generate::run(&arguments, out)?,
-        Command::Encode(arguments) => encode::run(&arguments, out)?,
-        Command::Decode(arguments) => decode::run(&arguments, out)?,
-        Command::Fit(arguments) => fit::run(&arguments, out)?,
-        Command::Check(arguments) => check::run(&arguments, out)?,
+        Command::Encode(arguments) => encode::run(arguments, out)?,
+        Command::Decode(arguments) => decode::run(arguments, out)?,
+        Command::Fit(arguments) => fit::run(arguments, out)?,
+        Command::Check(arguments) => check::run(arguments, out)?,
         Command::Table(arguments) => table::run(&arguments, out)?,
         Command::Info(arguments) => describe::info(&arguments, out)?,
         Command::List(arguments) => describe::list(&arguments, out)?,

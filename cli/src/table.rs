@@ -5,10 +5,10 @@ use std::io::{self, Write};
 use anyhow::Result;
 use clap::Args;
 use picofloat_codegen::{GoldenTable, Row, Spec};
+use picofloat_files::AnySpec;
 
 use crate::describe::{hex, value};
 use crate::generate::generator;
-use crate::spec::SpecArgument;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -18,8 +18,8 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    #[command(flatten)]
-    spec: SpecArgument,
+    /// A predefined name such as e4m3, or a spec in quotes such as 'Name < e:4, m:3, fn_nan >'
+    spec: String,
     /// Print JSON, with f32 values as their bits
     #[arg(long, conflicts_with = "csv")]
     json: bool,
@@ -29,14 +29,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
-    let spec = arguments.spec.parse()?;
+    let spec: AnySpec = arguments.spec.parse()?;
+    let spec = spec.elements()?;
     let table = || GoldenTable::new(spec.format(), spec.policy());
     if arguments.json {
-        out.write_all(generator(&spec)?.table_json().as_bytes())?;
+        out.write_all(generator(spec)?.table_json().as_bytes())?;
     } else if arguments.csv {
         csv(&table(), out)?;
     } else {
-        readable(&spec, &table(), out)?;
+        readable(spec, &table(), out)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use picofloat::block::Span;
 use picofloat_codegen::{BlockSpec, Spec};
 use serde_json::{Value, json};
 
-use super::Parts;
+use super::parts::Parts;
 
 pub fn elements(spec: &Spec) -> Value {
     let (format, policy) = (spec.format(), spec.policy());

@@ -161,10 +161,7 @@ fn notes(text: impl AsRef<[u8]>, options: &str) -> serde_json::Value {
 
 #[test]
 fn the_lines_that_were_left_out_are_named() {
-    assert_eq!(
-        notes(TOA5, "")[0],
-        "left out the text in line 1 and lines 3 to 4; line 2 is the header"
-    );
+    assert_eq!(notes(TOA5, "")[1], "left out the text in lines 3 to 4; line 2 is the header");
     assert_eq!(notes(PVGIS, "")[1], "left out the text in lines 11 to 14, below the table");
     assert_eq!(
         notes("450,550\n0.5,0.25\n", ""),

@@ -1,0 +1,37 @@
+//! Tests another encoder: chooses its inputs, and judges the codes that it returns.
+
+mod case;
+mod codes;
+mod faults;
+mod inputs;
+mod matches;
+mod model;
+mod report;
+
+use std::path::Path;
+
+use crate::error::{self, Error};
+use crate::spec::AnySpec;
+pub use case::TestCase;
+use codes::Codes;
+pub use faults::Fault;
+pub use report::CheckReport;
+
+/// The bits of the `f32`s that another encoder must encode, in order, for [`check_codes`].
+pub fn check_inputs(spec: &AnySpec) -> error::Result<Vec<u32>> {
+    Ok(inputs::all(spec.elements()?.format()))
+}
+
+/// Holds another encoder's code for each of [`check_inputs`] to the golden table.
+pub fn check_codes(spec: &AnySpec, codes: &[u32]) -> error::Result<CheckReport> {
+    let inputs = check_inputs(spec)?;
+    let codes = Codes::unpacked(codes.into(), inputs.len()).map_err(Error)?;
+    Ok(CheckReport::new(spec.elements()?, &inputs, codes))
+}
+
+/// The same for codes in a file: raw in `.bin`, and otherwise as text. `-` is standard input.
+pub fn check_file(spec: &AnySpec, codes: impl AsRef<Path>) -> error::Result<CheckReport> {
+    let (inputs, spec) = (check_inputs(spec)?, spec.elements()?);
+    let codes = codes::read(codes.as_ref(), spec.format(), inputs.len()).map_err(Error)?;
+    Ok(CheckReport::new(spec, &inputs, codes))
+}

@@ -1,0 +1,221 @@
+//! Encodes tensors a chunk at a time, on several threads, and measures the error as it goes.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use anyhow::Result;
+use picofloat::block::{self, BlockFormat, Quantizer, Scale};
+use picofloat::slice::{Options, max_magnitude};
+use picofloat::{Codec, Policy};
+
+use crate::conversion::Conversion;
+use crate::input::raw::Offsets;
+use crate::output::PendingFile;
+use crate::scheme::{Chunk, Grid, Scheme, scaled_by};
+use crate::tally::{ErrorTally, OverflowLimits, Row};
+use crate::tensor::{Input, Tensor};
+use crate::threads;
+
+/// What divides a tensor's values before an element format.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Scaling {
+    /// This positive number.
+    By(f32),
+    /// The number that takes the tensor's largest finite magnitude to the format's.
+    Max,
+}
+
+/// One tensor's encoding.
+pub struct Job<'a> {
+    pub tensor: &'a Tensor,
+    pub grid: Grid,
+    pub offsets: Offsets,
+    pub tensor_scale: Option<f32>,
+    /// The bits of the largest finite magnitude, if a scale depends on it.
+    amax: AtomicU32,
+    /// The bits of each row's largest magnitude, if a row is a block that is cut into chunks.
+    row_amax: Vec<AtomicU32>,
+    tally: Mutex<ErrorTally>,
+}
+
+#[derive(Default)]
+struct Buffers {
+    values: Vec<f32>,
+    decoded: Vec<f32>,
+    elements: Vec<u8>,
+    scales: Vec<u8>,
+    /// What multiplies each block's elements.
+    factors: Vec<f32>,
+}
+
+/// Reads once through the tensors whose scales depend on more than a chunk.
+pub fn choose_scales(input: &Input, jobs: &mut [Job], scaling: Option<Scaling>) -> Result<()> {
+    let needs_amax = |job: &&Job| {
+        scaling == Some(Scaling::Max)
+            || job.grid.scheme.has_tensor_scale()
+            || job.grid.splits_blocks()
+    };
+    let scanned = || jobs.iter().filter(needs_amax);
+    let progress = input.source.progress("scaling", scanned().map(|job| job.tensor.count()).sum());
+    threads::for_each(chunks(scanned()), |(job, chunk), buffers: &mut Buffers| {
+        job.read(input, &chunk, buffers)?;
+        let mut amax = max_magnitude(&buffers.values);
+        if let Some(of_row) = job.row_amax.get(chunk.rows.start) {
+            of_row.fetch_max(amax.to_bits(), Relaxed);
+        }
+        if !amax.is_finite() {
+            buffers.values.retain(|value| value.is_finite());
+            amax = max_magnitude(&buffers.values);
+        }
+        job.amax.fetch_max(amax.to_bits(), Relaxed);
+        progress.advance(chunk.count());
+        Ok(())
+    })?;
+    for job in jobs {
+        let amax = f32::from_bits(*job.amax.get_mut());
+        job.tensor_scale = match (job.grid.scheme, scaling) {
+            (Scheme::Blocks(format), _) => {
+                format.has_tensor_scale().then(|| block::tensor_scale(format, &[amax]))
+            }
+            (Scheme::Elements(codec), Some(Scaling::Max)) => Some(fitting_scale(&codec, amax)),
+            (Scheme::Elements(_), Some(Scaling::By(scale))) => Some(scale),
+            (Scheme::Elements(_), None) => None,
+        };
+    }
+    Ok(())
+}
+
+/// The scale that takes `amax` to the largest value, and never past it.
+fn fitting_scale(codec: &Codec, amax: f32) -> f32 {
+    let largest = codec.decode(codec.format().max_code());
+    let scale = (amax / largest).max(f32::MIN_POSITIVE);
+    (if amax / scale > largest { scale.next_up() } else { scale }).min(f32::MAX)
+}
+
+pub fn encode(conversion: &Conversion, jobs: &[Job], scheme: Scheme) -> Result<()> {
+    let Conversion { input, file, progress } = conversion;
+    for job in jobs {
+        if let (Some(offset), Some(scale)) = (job.offsets.tensor_scale, job.tensor_scale) {
+            file.write_at_offset(offset, &scale.to_le_bytes())?;
+        }
+    }
+    let limits = OverflowLimits::of(scheme);
+    threads::for_each(chunks(jobs.iter()), |(job, chunk), buffers: &mut Buffers| {
+        job.read(input, &chunk, buffers)?;
+        buffers.elements.resize(chunk.rows.len() * job.grid.bytes_of(chunk.columns.len()), 0);
+        match scheme {
+            Scheme::Elements(codec) => job.encode_elements(&codec, buffers)?,
+            Scheme::Blocks(format) => job.encode_blocks(format, &chunk, buffers)?,
+        }
+        job.write(file, &chunk, buffers)?;
+        job.measure(limits, &chunk, buffers);
+        progress.advance(chunk.count());
+        Ok(())
+    })
+}
+
+fn chunks<'a>(
+    jobs: impl Iterator<Item = &'a Job<'a>> + Send,
+) -> impl Iterator<Item = (&'a Job<'a>, Chunk)> + Send {
+    jobs.flat_map(|job| job.grid.chunks().map(move |chunk| (job, chunk)))
+}
+
+impl<'a> Job<'a> {
+    pub fn new(scheme: Scheme, tensor: &'a Tensor, offsets: Offsets) -> Self {
+        let grid = Grid::new(scheme, &tensor.shape);
+        let row_amax =
+            (0..if grid.splits_blocks() { grid.rows } else { 0 }).map(|_| 0.into()).collect();
+        Self {
+            tensor,
+            grid,
+            offsets,
+            tensor_scale: None,
+            amax: 0.into(),
+            row_amax,
+            tally: Mutex::default(),
+        }
+    }
+
+    pub fn tally(&self) -> ErrorTally {
+        self.tally.lock().expect("no thread panics").finished()
+    }
+
+    fn read(&self, input: &Input, chunk: &Chunk, buffers: &mut Buffers) -> Result<()> {
+        buffers.values.resize(chunk.count(), 0.0);
+        let mut rest = &mut buffers.values[..];
+        for (row, rows) in self.grid.contiguous_runs(chunk) {
+            let values;
+            (values, rest) = rest.split_at_mut(rows * chunk.columns.len());
+            input.read(self.tensor, row * self.grid.columns + chunk.columns.start, values)?;
+        }
+        Ok(())
+    }
+
+    fn encode_elements(&self, codec: &Codec, buffers: &mut Buffers) -> Result<()> {
+        let options = scaled_by(self.tensor_scale);
+        buffers.decoded.resize(buffers.values.len(), 0.0);
+        buffers.factors = vec![self.tensor_scale.unwrap_or(1.0)];
+        codec.encode_packed(&buffers.values, &mut buffers.elements, options)?;
+        Ok(codec.decode_packed(&buffers.elements, &mut buffers.decoded, options)?)
+    }
+
+    fn encode_blocks(
+        &self,
+        format: BlockFormat,
+        chunk: &Chunk,
+        buffers: &mut Buffers,
+    ) -> Result<()> {
+        let Buffers { values, decoded, elements, scales, factors, .. } = buffers;
+        let (mut whole, size) = (chunk.clone(), elements.len());
+        if let Some(amax) = self.row_amax.get(chunk.rows.start) {
+            // With its block's largest value at the end, the chunk gets the whole block's scale.
+            values.push(f32::from_bits(amax.load(Relaxed)));
+            whole.columns.end += 1;
+        }
+        let layout = whole.layout(format)?;
+        scales.resize(layout.scale_bytes(), 0);
+        elements.resize(layout.element_bytes(), 0);
+        decoded.resize(values.len(), 0.0);
+        let quantizer = Quantizer::new(layout);
+        let quantizer = self.tensor_scale.map_or(quantizer, |by| quantizer.with_tensor_scale(by));
+        quantizer.quantize(values, scales, elements)?.dequantize(decoded)?;
+        values.truncate(chunk.count());
+        elements.truncate(size);
+
+        factors.resize(scales.len() / format.bytes_per_scale(), 0.0);
+        if let Scale::PowerOfTwo(scale, _) | Scale::TwoLevel(scale) = format.scale() {
+            let options = Options::new().with_scale(self.tensor_scale.unwrap_or(1.0));
+            Codec::new(scale, Policy::default_for(scale))
+                .decode_slice_with(scales, factors, options)?;
+        } else {
+            *factors =
+                scales.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+        }
+        Ok(())
+    }
+
+    fn write(&self, file: &PendingFile, chunk: &Chunk, buffers: &Buffers) -> Result<()> {
+        let (grid, mut rest) = (&self.grid, &buffers.elements[..]);
+        for (row, rows) in grid.contiguous_runs(chunk) {
+            let bytes;
+            (bytes, rest) = rest.split_at(rows * grid.bytes_of(chunk.columns.len()));
+            let start = self.offsets.elements + grid.element_offset(row, chunk.columns.start);
+            file.write_at_offset(start, bytes)?;
+        }
+        let first = grid.first_scale(chunk) * grid.scheme.scale_bytes();
+        file.write_at_offset(self.offsets.scales + first as u64, &buffers.scales)
+    }
+
+    fn measure(&self, limits: OverflowLimits, chunk: &Chunk, buffers: &Buffers) {
+        let (Grid { height, width, .. }, columns) = (self.grid, chunk.columns.len());
+        let (across, mut tally) = (columns.div_ceil(width), ErrorTally::default());
+        let rows = buffers.values.chunks(columns).zip(buffers.decoded.chunks(columns));
+        for (row, (values, decoded)) in rows.enumerate() {
+            let factors = &buffers.factors[row / height * across..][..across];
+            let row = Row { values, decoded, width, factors, limits };
+            tally.merge(&ErrorTally::of_row::<false>(row), 1.0);
+        }
+        self.tally.lock().expect("no thread panics").merge(&tally, 1.0);
+    }
+}

@@ -1,0 +1,57 @@
+//! Tensors in files, to and from small floating-point formats.
+//!
+//! [`encode()`] converts a safetensors, npy, npz or CSV file to a format, [`decode()`] converts it
+//! back, [`fit()`] finds the format that suits it, and [`check_codes`] tests another encoder. They
+//! do what the `picofloat` commands do, and their messages name an option by the command's flag.
+//!
+//! ```
+//! use picofloat_files::{EncodeOptions, FitOptions, Goal, Source, decode, encode, fit};
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # std::env::set_current_dir(&folder)?;
+//! std::fs::write("log.csv", "minute,lux\n0,0.3\n1,-9999\n2,812\n")?;
+//! let mut log = Source::new("log.csv");
+//! log.tensors.push("lux".into());
+//! log.csv.missing.push("-9999".into());
+//!
+//! let best = fit(&log, Goal::Bits(8), &FitOptions::default())?;
+//! println!("{} suits {}", best.spec, best.data);
+//!
+//! let report = encode(&log, &"e4m3".parse()?, "lux.safetensors", &EncodeOptions::default())?;
+//! assert_eq!((report.total.values, report.total.nan, report.total.saturated), (3, 1, 1));
+//!
+//! decode(&Source::new("lux.safetensors"), "back.csv", &Default::default())?;
+//! assert_eq!(std::fs::read_to_string("back.csv")?, "lux\n0.3125\nNaN\n448.0\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod check;
+mod conversion;
+mod decode;
+mod disk;
+mod dtypes;
+mod encode;
+mod error;
+mod fit;
+mod input;
+mod manifest;
+mod observer;
+mod output;
+mod scheme;
+mod source;
+mod spec;
+mod tally;
+mod tensor;
+mod text;
+mod threads;
+
+pub use check::{CheckReport, Fault, TestCase, check_codes, check_file, check_inputs};
+pub use decode::{DecodeOptions, DecodeReport, DecodedTensor, FloatType, decode};
+pub use encode::{EncodeOptions, EncodeReport, EncodedTensor, Scaling, encode};
+pub use error::{Error, Result};
+pub use fit::{DataSummary, FitOptions, FitReport, Goal, Metric, RankedFormat, fit};
+pub use observer::Observer;
+pub use output::{discard_unfinished_files, write_files};
+pub use source::{CsvOptions, DecimalMark, Source};
+pub use spec::AnySpec;
+pub use tally::ErrorTally;

@@ -1,0 +1,95 @@
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Result, anyhow, ensure};
+use picofloat::Codec;
+use picofloat_codegen::{BlockSpec, ScaleRule, Spec, SpecError};
+
+use crate::error::{self, Error};
+
+/// How many characters an error shows on each side of its token.
+const CONTEXT: usize = 60;
+/// The standard formats that the library does not predefine, because the `half` crate has them.
+pub const HALVES: [(&str, &str); 2] = [("f16", "F16 < e:5, m:10 >"), ("bf16", "BF16 < e:8, m:7 >")];
+
+/// An element format or a block format. Parse it from a name such as `e4m3`, `bf16` or `mxfp4`, or
+/// from a spec such as `Lux < e:4, m:4, unsigned, finite >`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum AnySpec {
+    /// Each value has a code of its own.
+    Elements(Spec),
+    /// Blocks of values share a scale.
+    Blocks(BlockSpec),
+}
+
+impl AnySpec {
+    /// The element format, for a job that takes no block format.
+    pub fn elements(&self) -> error::Result<&Spec> {
+        let Self::Elements(spec) = self else {
+            return Err(Error(anyhow!(
+                "{self} is a block format, and this command takes element formats only; `picofloat info {self}` names its elements"
+            )));
+        };
+        Ok(spec)
+    }
+
+    /// The same MX format, with another rule for choosing its scales.
+    pub fn with_rule(self, rule: ScaleRule) -> error::Result<Self> {
+        let blocks = if let Self::Blocks(spec) = self { spec.with_rule(rule).ok() } else { None };
+        blocks.map(Self::Blocks).ok_or_else(|| Error(anyhow!("`--rule` is for the MX formats")))
+    }
+
+    /// Refuses a scale of the user's that this format cannot take.
+    pub(crate) fn check_scale(&self, scale: f32) -> Result<()> {
+        let is_element = matches!(self, Self::Elements(_));
+        ensure!(is_element, "`--scale` is for element formats; {self} has its own");
+        ensure!(scale.is_finite() && scale > 0.0, "a scale must be positive and finite");
+        Ok(())
+    }
+}
+
+impl FromStr for AnySpec {
+    type Err = Error;
+
+    fn from_str(text: &str) -> error::Result<Self> {
+        let either = text.parse().map(Self::Blocks).or_else(|_| parse(text).map(Self::Elements));
+        either.map_err(|error| {
+            let names = Vec::from_iter(BlockSpec::all().map(|spec| spec.to_string())).join(", ");
+            let is_name = !text.contains('<');
+            Error(if is_name { anyhow!("{error}\nthe block formats are {names}") } else { error })
+        })
+    }
+}
+
+impl fmt::Display for AnySpec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Elements(spec) => spec.fmt(f),
+            Self::Blocks(spec) => spec.fmt(f),
+        }
+    }
+}
+
+/// The codec of an element format's name or spec.
+pub fn codec(text: &str) -> Option<Codec> {
+    parse(text).ok().map(|spec| Codec::new(spec.format(), spec.policy()))
+}
+
+fn parse(text: &str) -> Result<Spec> {
+    // NumPy and ml_dtypes call them `float16` and `bfloat16`.
+    let short = text.to_ascii_lowercase().replace("float16", "f16");
+    let half = HALVES.iter().find(|(name, _)| *name == short);
+    let text = half.map_or(text, |(_, spec)| spec);
+    text.parse().map_err(|error| anyhow!("{error}\n{}", underline(text, &error)))
+}
+
+/// The spec on one line, with carets under the faulty token.
+fn underline(text: &str, error: &SpecError) -> String {
+    let span = error.span();
+    let before = text[..span.start].chars().count();
+    let (skipped, length) = (before.saturating_sub(CONTEXT), text[span].chars().count());
+    let carets = "^".repeat(length.clamp(1, CONTEXT));
+    let shown = text.chars().skip(skipped).take(2 * CONTEXT);
+    let line: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("  {line}\n  {}{carets}", " ".repeat(before - skipped))
+}

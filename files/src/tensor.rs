@@ -1,0 +1,162 @@
+//! Tensors on disk, of which any run of values can be read as `f32`.
+
+pub mod packed;
+pub mod plain;
+
+use std::collections::BTreeMap;
+use std::fs::File;
+
+use anyhow::{Context, Result, bail, ensure};
+use picofloat::Codec;
+
+use crate::scheme::{CHUNK_VALUES, chunk_ranges};
+use crate::source::Source;
+use crate::text::list;
+use packed::Packed;
+use plain::Plain;
+
+/// An open file. Threads may share it.
+pub struct Input<'a> {
+    pub source: &'a Source,
+    pub file: File,
+    /// In the file's order.
+    pub tensors: Vec<Tensor>,
+    /// What the user should know, such as a column that was left out.
+    pub notes: Vec<String>,
+    /// A safetensors file's own. No other file has any.
+    pub metadata: Option<BTreeMap<String, String>>,
+}
+
+/// A tensor, an npy array or a CSV column.
+#[derive(Clone)]
+pub struct Tensor {
+    /// The user's text: escape it wherever it goes.
+    pub name: String,
+    pub shape: Vec<usize>,
+    /// Whether it holds values to convert. In safetensors, scales and what is not floats do not.
+    pub has_values: bool,
+    pub storage: Storage,
+}
+
+#[derive(Clone)]
+pub enum Storage {
+    Plain(Plain),
+    /// In a small format, which reading decodes.
+    Packed(Box<Packed>),
+    /// In a small format, with each code in an integer of its own.
+    Unpacked(Plain, Box<Codec>),
+}
+
+impl Tensor {
+    pub fn new(name: String, shape: Vec<usize>, storage: Storage) -> Self {
+        Self { name, shape, has_values: true, storage }
+    }
+
+    pub fn plain(name: String, shape: Vec<usize>, plain: Plain) -> Self {
+        Self::new(name, shape, Storage::Plain(plain))
+    }
+
+    fn is_lone_scale(&self) -> bool {
+        !self.has_values && matches!(self.storage, Storage::Plain(plain) if plain.is_float())
+    }
+
+    /// How many elements it has.
+    pub fn count(&self) -> usize {
+        self.shape.iter().product()
+    }
+}
+
+/// Its name, for [`list`].
+impl AsRef<str> for Tensor {
+    fn as_ref(&self) -> &str {
+        &self.name
+    }
+}
+
+impl<'a> Input<'a> {
+    pub fn new(source: &'a Source, file: File, tensors: Vec<Tensor>) -> Self {
+        Self { source, file, tensors, notes: Vec::new(), metadata: None }
+    }
+
+    /// Keeps the tensors that the source asks for.
+    pub fn select(mut self) -> Result<Self> {
+        let names = &self.source.tensors;
+        check_names(names, &self.tensors)?;
+        self.tensors.retain(|tensor| names.is_empty() || names.contains(&tensor.name));
+        let scales = self.tensors.iter_mut().filter(|tensor| tensor.is_lone_scale());
+        if !names.is_empty() {
+            scales.for_each(|asked_for| asked_for.has_values = true);
+        } else if let scales @ [_, ..] = &Vec::from_iter(scales)[..] {
+            let note = format!("took {} for another program's scales, not values", list(scales));
+            self.notes.push(note);
+        }
+        Ok(self)
+    }
+
+    /// The tensors that hold values.
+    pub fn values(&self) -> impl Iterator<Item = &Tensor> {
+        self.tensors.iter().filter(|tensor| tensor.has_values)
+    }
+
+    /// Fills `values` from the row-major index `start` on.
+    pub fn read(&self, tensor: &Tensor, start: usize, values: &mut [f32]) -> Result<()> {
+        let result = match &tensor.storage {
+            Storage::Plain(plain) => plain.read(&self.file, start, values),
+            Storage::Packed(packed) => packed.read(&self.file, start, values),
+            Storage::Unpacked(plain, codec) => {
+                plain.read(&self.file, start, values).and_then(|()| decode_in_place(codec, values))
+            }
+        };
+        result.with_context(|| format!("cannot read {:?}", tensor.name))
+    }
+
+    /// Gives `visit` all of a tensor's values in row-major order, a bounded number at a time.
+    pub fn for_each_chunk(
+        &self,
+        tensor: &Tensor,
+        mut visit: impl FnMut(&[f32]) -> Result<()>,
+    ) -> Result<()> {
+        let count = tensor.count();
+        let mut values = vec![0.0; CHUNK_VALUES.min(count)];
+        for part in chunk_ranges(count, CHUNK_VALUES) {
+            let values = &mut values[..part.len()];
+            self.read(tensor, part.start, values)?;
+            visit(values)?;
+        }
+        Ok(())
+    }
+}
+
+/// Replaces codes, which were read as integers, with their values.
+fn decode_in_place(codec: &Codec, values: &mut [f32]) -> Result<()> {
+    for value in values {
+        let (code, bits) = (*value as u32, codec.format().bits());
+        ensure!(code >> bits == 0, "{code:#X} is not a code of {bits} bits; check `--format`");
+        *value = codec.decode(code);
+    }
+    Ok(())
+}
+
+pub fn check_names(names: &[String], known: &[impl AsRef<str>]) -> Result<()> {
+    let unknown = names.iter().find(|name| known.iter().all(|one| one.as_ref() != *name));
+    unknown.map_or(Ok(()), |name| bail!("it has no tensor {name:?}, only {}", list(known)))
+}
+
+/// Refuses a shape whose size in bits could overflow, even if one of its sides is 0.
+pub fn check_shape(shape: &[usize]) -> Result<()> {
+    let bits =
+        shape.iter().try_fold(u64::BITS as usize, |bits, &side| bits.checked_mul(side.max(1)));
+    ensure!(bits.is_some(), "the shape {shape:?} claims more than any file holds");
+    Ok(())
+}
+
+/// Refuses a file that is not as long as its header says.
+pub fn check_length(file: &File, claimed: u64) -> Result<()> {
+    let length = file.metadata()?.len();
+    ensure!(
+        length >= claimed,
+        "it is truncated: its header claims {claimed} bytes, but it has {length}"
+    );
+    ensure!(length == claimed, "it has {length} bytes, but its header accounts for only {claimed}");
+    Ok(())
+}

@@ -1,0 +1,83 @@
+//! What only a caller of the library can do. The command's tests in `cli/tests` cover the rest.
+
+use std::sync::{Arc, Mutex};
+
+use picofloat::block::BlockFormat;
+use picofloat_codegen::BlockSpec;
+use picofloat_files::{
+    AnySpec, EncodeOptions, FitOptions, Goal, Observer, Scaling, Source, check_codes, check_inputs,
+    encode, fit,
+};
+use tempfile::TempDir;
+
+fn table() -> (TempDir, Source) {
+    let folder = tempfile::tempdir().unwrap();
+    let source = Source::new(folder.path().join("in.csv"));
+    std::fs::write(&source.path, "site,level\npier,0.5\ndock,nan\n").unwrap();
+    (folder, source)
+}
+
+#[derive(Debug, Default)]
+struct Log(Mutex<Vec<String>>);
+
+impl Observer for Log {
+    fn progress(&self, stage: &'static str, done: usize, total: usize) {
+        self.0.lock().unwrap().extend((done == total).then(|| format!("end of {stage}")));
+    }
+
+    fn note(&self, text: &str) {
+        self.0.lock().unwrap().push(text.into());
+    }
+}
+
+#[test]
+fn an_observer_sees_each_stage_end_once_and_the_reports_notes() {
+    let ((folder, mut source), log) = (table(), Arc::new(Log::default()));
+    source.observer = log.clone();
+    let output = folder.path().join("out.bin");
+    let report = encode(&source, &"e2m1".parse().unwrap(), output, &Default::default()).unwrap();
+    let notes = [
+        "left out the columns that are not numbers: \"site\"",
+        "the format has no NaN, so 1 NaN became a number",
+    ];
+    assert_eq!(report.notes, notes);
+    let [read, wrote] = notes;
+    let events =
+        ["end of parsing", "end of reordering", read, "end of scaling", "end of encoding", wrote];
+    assert_eq!(*log.0.lock().unwrap(), events);
+}
+
+#[test]
+fn options_that_no_flag_could_give_are_refused() {
+    let (folder, source) = table();
+    let output = folder.path().join("out.safetensors");
+    let mut negative = EncodeOptions::default();
+    negative.scale = Some(Scaling::By(-1.0));
+    let misnamed = AnySpec::Blocks(BlockSpec::new("mxfp4", BlockFormat::NVFP4).unwrap());
+    let fit = |goal| fit(&source, goal, &FitOptions::default()).err();
+    for (error, cause) in [
+        (encode(&source, &"e4m3".parse().unwrap(), &output, &negative).err(), "must be positive"),
+        (encode(&source, &misnamed, &output, &Default::default()).err(), "not a predefined block"),
+        (fit(Goal::Bits(0)), "2 to 19 bits"),
+        (fit(Goal::MaxError(f64::NAN)), "0 or more"),
+        (check_codes(&"e4m3".parse().unwrap(), &[0]).err(), "it has 1 codes"),
+        (check_inputs(&"mxfp4".parse().unwrap()).err(), "is a block format"),
+    ] {
+        let message = error.expect(cause).to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn codes_in_memory_are_judged() {
+    let spec = "e2m1".parse().unwrap();
+    let inputs = check_inputs(&spec).unwrap();
+    let code = |&bits: &u32| picofloat::E2M1::from_f32(f32::from_bits(bits)).to_bits().into();
+    let mut codes: Vec<u32> = inputs.iter().map(code).collect();
+    assert_eq!(check_codes(&spec, &codes).unwrap().wrong, 0);
+
+    codes[0] |= 0x10;
+    let report = check_codes(&spec, &codes).unwrap();
+    assert_eq!((report.wrong, &*report.faults[0].kind), (1, "width"));
+}
