@@ -13,7 +13,10 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("is copied for each thread", &["tcommon", "tdata", "tls"]),
     (
         "is not loaded with the program",
-        &["comment", "debug", "defmt", "discard", "heap", "scommon", "stab", "stack", "zdebug"],
+        &[
+            "comment", "debug", "defmt", "discard", "heap", "scommon", "stab", "stabstr", "stack",
+            "zdebug",
+        ],
     ),
     (
         "is read by the linker, the loader or the unwinder",
