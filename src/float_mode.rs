@@ -1,12 +1,13 @@
 //! Runs the bulk kernels in the CPU's default floating-point mode, whatever the thread's is.
 //!
 //! Any library in the process can set flush-to-zero, denormals-are-zero or another rounding
-//! direction, and one built with `-ffast-math` does so just by being loaded.
+//! direction, and one built with `-ffast-math` does so just by being loaded. picofloat-files uses
+//! this too, but it is not part of the public API.
 
 #![allow(unsafe_code, reason = "the vector kernels' control register")]
 
 /// Whether this target's mode is out of the program's hands. Firmware sets its own.
-pub const MAY_FLUSH: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
+pub(crate) const MAY_FLUSH: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 
 /// Does `work` in the default mode, and puts the thread's mode back.
 ///

@@ -39,7 +39,8 @@ mod convert;
 mod declare;
 pub mod dot;
 mod error;
-mod float_mode;
+#[doc(hidden)]
+pub mod float_mode;
 mod halves;
 mod interop;
 mod logging;

@@ -10,6 +10,8 @@ mod report;
 
 use std::path::Path;
 
+use picofloat::float_mode::in_default_mode;
+
 use crate::error::{self, Error};
 use crate::spec::AnySpec;
 pub use case::TestCase;
@@ -19,19 +21,19 @@ pub use report::CheckReport;
 
 /// The bits of the `f32`s that another encoder must encode, in order, for [`check_codes`].
 pub fn check_inputs(spec: &AnySpec) -> error::Result<Vec<u32>> {
-    Ok(inputs::all(spec.elements()?.format()))
+    spec.elements().map(|spec| in_default_mode(|| inputs::all(spec.format())))
 }
 
 /// Holds another encoder's code for each of [`check_inputs`] to the golden table.
 pub fn check_codes(spec: &AnySpec, codes: &[u32]) -> error::Result<CheckReport> {
     let inputs = check_inputs(spec)?;
     let codes = Codes::unpacked(codes.into(), inputs.len()).map_err(Error)?;
-    Ok(CheckReport::new(spec.elements()?, &inputs, codes))
+    spec.elements().map(|spec| in_default_mode(|| CheckReport::new(spec, &inputs, codes)))
 }
 
 /// The same for codes in a file: raw in `.bin`, and otherwise as text. `-` is standard input.
 pub fn check_file(spec: &AnySpec, codes: impl AsRef<Path>) -> error::Result<CheckReport> {
     let (inputs, spec) = (check_inputs(spec)?, spec.elements()?);
     let codes = codes::read(codes.as_ref(), spec.format(), inputs.len()).map_err(Error)?;
-    Ok(CheckReport::new(spec, &inputs, codes))
+    Ok(in_default_mode(|| CheckReport::new(spec, &inputs, codes)))
 }

@@ -4,6 +4,7 @@ mod floats;
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
+use picofloat::float_mode::in_default_mode;
 use serde::Serialize;
 
 use crate::conversion::{Conversion, Entry};
@@ -60,7 +61,7 @@ pub fn decode(
     output: impl AsRef<Path>,
     options: &DecodeOptions,
 ) -> error::Result<DecodeReport> {
-    decode_to(source, output.as_ref(), options.dtype).map_err(Error)
+    in_default_mode(|| decode_to(source, output.as_ref(), options.dtype)).map_err(Error)
 }
 
 fn decode_to(source: &Source, path: &Path, dtype: FloatType) -> Result<DecodeReport> {

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use picofloat::block::{ScaleRule, Span};
+use picofloat::float_mode::in_default_mode;
 use picofloat_codegen::Target;
 use serde::Serialize;
 
@@ -89,7 +90,7 @@ pub fn encode(
     output: impl AsRef<Path>,
     options: &EncodeOptions,
 ) -> error::Result<EncodeReport> {
-    options.encode(source, spec, output.as_ref()).map_err(Error)
+    in_default_mode(|| options.encode(source, spec, output.as_ref())).map_err(Error)
 }
 
 impl EncodeOptions {

@@ -11,6 +11,7 @@ mod search;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use picofloat::float_mode::in_default_mode;
 
 use crate::error::{self, Error};
 use crate::source::Source;
@@ -47,7 +48,7 @@ pub struct FitOptions {
 
 /// Ranks formats by their error on a file's values.
 pub fn fit(source: &Source, goal: Goal, options: &FitOptions) -> error::Result<FitReport> {
-    run(source, goal, options).map_err(Error)
+    in_default_mode(|| run(source, goal, options)).map_err(Error)
 }
 
 fn run(

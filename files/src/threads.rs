@@ -8,7 +8,8 @@ use anyhow::Result;
 /// More would only wait for the disk, and each holds buffers.
 const MAX_THREADS: usize = 4;
 
-/// Does every job, or stops at the first failure. Each thread has buffers `B` of its own.
+/// Does every job, or stops at the first failure. Each thread has buffers `B` of its own, and starts
+/// in the caller's floating-point mode or the default one.
 pub fn for_each<J, B: Default>(
     jobs: impl Iterator<Item = J> + Send,
     work: impl Fn(J, &mut B) -> Result<()> + Sync,

@@ -6,8 +6,9 @@ use picofloat::block::BlockFormat;
 use picofloat_codegen::BlockSpec;
 use picofloat_files::{
     AnySpec, EncodeOptions, FitOptions, Goal, Observer, Scaling, Source, check_codes, check_inputs,
-    encode, fit,
+    decode, encode, fit,
 };
+use picofloat_testkit::FloatMode;
 use tempfile::TempDir;
 
 fn table() -> (TempDir, Source) {
@@ -80,4 +81,21 @@ fn codes_in_memory_are_judged() {
     codes[0] |= 0x10;
     let report = check_codes(&spec, &codes).unwrap();
     assert_eq!((report.wrong, &*report.faults[0].kind), (1, "width"));
+}
+
+#[test]
+fn subnormals_survive_in_a_process_that_flushes_them() {
+    let (folder, source) = table();
+    let [stored, back] = ["out.safetensors", "back.csv"].map(|name| folder.path().join(name));
+    // 2^-130, which bf16 holds, and 2^-140, which it does not.
+    std::fs::write(&source.path, "x\n7.3468397e-40\n7.17e-43\n").unwrap();
+    let (report, best) = FloatMode::FLUSH.run(|| {
+        let report = encode(&source, &"bf16".parse().unwrap(), &stored, &Default::default());
+        decode(&Source::new(&stored), &back, &Default::default()).unwrap();
+        (report.unwrap(), fit(&source, Goal::Bits(8), &FitOptions::default()).unwrap())
+    });
+    assert_eq!((report.total.vanished, best.data.zeros), (1, 0));
+    let text = std::fs::read_to_string(back).unwrap();
+    let values: Vec<f64> = text.lines().skip(1).map(|line| line.parse().unwrap()).collect();
+    assert_eq!(values, [2_f64.powi(-130), 0.0]);
 }
