@@ -43,7 +43,7 @@
 /// | `like:` | A [`Vendor`](crate::Vendor)'s encoding. Options beside it override it. |
 /// | `encoder:` | `compact` (default) or, up to 8 bits, `table`. |
 /// | `decoder:` | `table` (default up to 8 bits) or `compact`. |
-/// | `section:` | `".x"` places each table in the link section `.x.<type>.<table>`. Names that toolchains reserve, such as `.init_array` and `.bss`, are refused. |
+/// | `section:` | `".x"` places each table in the link section `.x.<type>.<table>`. Your linker script must load that section. Names that toolchains reserve, such as `.init_array` and `.bss`, are refused. |
 ///
 /// # Reserved traits and names
 ///

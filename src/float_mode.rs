@@ -15,15 +15,27 @@ pub(crate) const MAY_FLUSH: bool = cfg!(any(target_arch = "x86_64", target_arch 
 /// change is given a pointer, to the work's inputs or to its result, that it is assumed to use.
 #[inline(always)]
 pub fn in_default_mode<R>(mut work: impl FnOnce() -> R) -> R {
-    let foreign = control::foreign_mode();
-    if foreign.is_some() {
+    let mut foreign = RestoreOnPanic(control::foreign_mode());
+    if foreign.0.is_some() {
         control::set(control::DEFAULT, &mut work);
     }
     let mut result = work();
-    if let Some(mode) = foreign {
+    if let Some(mode) = foreign.0.take() {
         control::set(mode, &mut result);
     }
     result
+}
+
+/// Some work calls the user's code.
+struct RestoreOnPanic(Option<u32>);
+
+impl Drop for RestoreOnPanic {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if let Some(mode) = self.0 {
+            control::set(mode, self);
+        }
+    }
 }
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2", not(miri)))]
@@ -53,21 +65,23 @@ mod control {
 mod control {
     use core::arch::asm;
 
-    /// FPCR with no bit set.
-    pub const DEFAULT: u64 = 0;
+    /// FPCR with no bit set. Its high word is reserved.
+    pub const DEFAULT: u32 = 0;
 
     #[inline(always)]
-    pub fn foreign_mode() -> Option<u64> {
-        let mode;
+    pub fn foreign_mode() -> Option<u32> {
+        let mode: u32;
         // SAFETY: this only writes `mode`.
-        unsafe { asm!("mrs {}, fpcr", out(reg) mode, options(nomem, nostack, preserves_flags)) };
+        unsafe { asm!("mrs {:x}, fpcr", out(reg) mode, options(nomem, nostack, preserves_flags)) };
         (mode != DEFAULT).then_some(mode)
     }
 
     #[inline(always)]
-    pub fn set<T>(mode: u64, data: *mut T) {
+    pub fn set<T>(mode: u32, data: *mut T) {
         // SAFETY: the mode is the one that Rust assumes, or the one that the caller was in already.
-        unsafe { asm!("msr fpcr, {} /* {} */", in(reg) mode, in(reg) data, options(nostack)) };
+        unsafe {
+            asm!("msr fpcr, {} /* {} */", in(reg) u64::from(mode), in(reg) data, options(nostack))
+        };
     }
 }
 

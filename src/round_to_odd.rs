@@ -15,25 +15,26 @@
 
 use crate::{ParseError, narrow, text};
 
+/// Narrows an `f64`. One beyond the range of `f32` gives `f32::MAX`, with its sign.
 /// A NaN keeps its sign and the top of its payload.
 #[inline]
 pub const fn from_f64(value: f64) -> f32 {
     narrow::from_f64(value)
 }
 
-/// Exact up to a magnitude of 2^24.
+/// Narrows a signed integer. Magnitudes up to 2^24 are exact.
 #[inline]
 pub const fn from_i64(value: i64) -> f32 {
     narrow::from_parts(value < 0, value.unsigned_abs(), 0)
 }
 
-/// Exact up to 2^24.
+/// Narrows an unsigned integer. Values up to 2^24 are exact.
 #[inline]
 pub const fn from_u64(value: u64) -> f32 {
     narrow::from_parts(false, value, 0)
 }
 
-/// Takes the texts that `f32` takes, with any number of digits.
+/// Narrows a decimal. It accepts the texts that `f32` does, with any number of digits.
 #[inline]
 pub fn from_str(text: &str) -> Result<f32, ParseError> {
     text::private::parse_to_odd(text)

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use picofloat_codegen::Format;
 use picofloat_files::{
-    AnySpec, CheckReport, Fault, Observer, TestCase, check_file, check_inputs, write_files,
+    AnySpec, CheckReport, Fault, Observer, TestCase, check_file, inputs_to_check, write_files,
 };
 use serde_json::json;
 
@@ -58,7 +58,7 @@ pub fn run(
     if let Some(codes) = codes {
         let bar = Terminal::default();
         bar.progress("judging", 0, 1);
-        let (report, spec) = (check_file(&spec, codes)?, spec.elements()?);
+        let (report, spec) = (check_file(&spec, codes)?, spec.element_spec()?);
         drop(bar);
         let printed =
             if json { terminal::json(&report, out) } else { print(&report, spec.format(), out) };
@@ -67,7 +67,7 @@ pub fn run(
         ensure!(report.wrong == 0, WrongCodes(spec.name().into()));
         return printed;
     }
-    let (inputs, spec) = (check_inputs(&spec)?, spec.to_string());
+    let (inputs, spec) = (inputs_to_check(&spec)?, spec.to_string());
     let as_hex = || String::from_iter(inputs.iter().map(|bits| format!("{bits:#010X}\n")));
     let (path, bytes) = match path {
         None if json => return terminal::json(&json!({ "spec": spec, "inputs": inputs }), out),

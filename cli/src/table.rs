@@ -30,7 +30,7 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     let spec: AnySpec = arguments.spec.parse()?;
-    let spec = spec.elements()?;
+    let spec = spec.element_spec()?;
     let table = || GoldenTable::new(spec.format(), spec.policy());
     if arguments.json {
         out.write_all(generator(spec)?.table_json().as_bytes())?;

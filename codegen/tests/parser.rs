@@ -60,7 +60,9 @@ fn sections_that_toolchains_act_on_are_refused() {
     for name in reserved.split(' ') {
         assert_eq!(culprit(&spec(name)), format!("\"{name}\""));
     }
-    for name in ".tables .rodata.fast .data .text .itcm .initial .relocated init".split(' ') {
+    for name in ".tables .rodata.fast .data .text .itcm .init_tables .hash_tables .relocated init"
+        .split(' ')
+    {
         assert!(spec(name).parse::<Spec>().is_ok(), "{name}");
     }
 }

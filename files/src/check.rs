@@ -20,20 +20,20 @@ pub use faults::Fault;
 pub use report::CheckReport;
 
 /// The bits of the `f32`s that another encoder must encode, in order, for [`check_codes`].
-pub fn check_inputs(spec: &AnySpec) -> error::Result<Vec<u32>> {
-    spec.elements().map(|spec| in_default_mode(|| inputs::all(spec.format())))
+pub fn inputs_to_check(spec: &AnySpec) -> error::Result<Vec<u32>> {
+    spec.element_spec().map(|spec| in_default_mode(|| inputs::all(spec.format())))
 }
 
-/// Holds another encoder's code for each of [`check_inputs`] to the golden table.
+/// Holds another encoder's code for each of [`inputs_to_check`] to the golden table.
 pub fn check_codes(spec: &AnySpec, codes: &[u32]) -> error::Result<CheckReport> {
-    let inputs = check_inputs(spec)?;
+    let inputs = inputs_to_check(spec)?;
     let codes = Codes::unpacked(codes.into(), inputs.len()).map_err(Error)?;
-    spec.elements().map(|spec| in_default_mode(|| CheckReport::new(spec, &inputs, codes)))
+    spec.element_spec().map(|spec| in_default_mode(|| CheckReport::new(spec, &inputs, codes)))
 }
 
 /// The same for codes in a file: raw in `.bin`, and otherwise as text. `-` is standard input.
 pub fn check_file(spec: &AnySpec, codes: impl AsRef<Path>) -> error::Result<CheckReport> {
-    let (inputs, spec) = (check_inputs(spec)?, spec.elements()?);
+    let (inputs, spec) = (inputs_to_check(spec)?, spec.element_spec()?);
     let codes = codes::read(codes.as_ref(), spec.format(), inputs.len()).map_err(Error)?;
     Ok(in_default_mode(|| CheckReport::new(spec, &inputs, codes)))
 }

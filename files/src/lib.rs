@@ -45,13 +45,14 @@ mod tensor;
 mod text;
 mod threads;
 
-pub use check::{CheckReport, Fault, TestCase, check_codes, check_file, check_inputs};
+pub use check::{CheckReport, Fault, TestCase, check_codes, check_file, inputs_to_check};
 pub use decode::{DecodeOptions, DecodeReport, DecodedTensor, FloatType, decode};
 pub use encode::{EncodeOptions, EncodeReport, EncodedTensor, Scaling, encode};
 pub use error::{Error, Result};
 pub use fit::{DataSummary, FitOptions, FitReport, Goal, Metric, RankedFormat, fit};
 pub use observer::Observer;
 pub use output::{discard_unfinished_files, write_files};
+pub use picofloat_codegen::{BlockSpec, ScaleRule, Spec};
 pub use source::{CsvOptions, DecimalMark, Source};
 pub use spec::AnySpec;
 pub use tally::ErrorTally;

@@ -16,6 +16,7 @@ static UNFINISHED: Mutex<Option<Vec<Weak<Path>>>> = Mutex::new(Some(Vec::new()))
 
 /// For a process that is about to end on a signal: removes the temporary files of all running jobs,
 /// and makes later jobs fail. It takes a lock, so call it from a thread and not from a handler.
+#[doc(hidden)]
 pub fn discard_unfinished_files() {
     let mut unfinished = UNFINISHED.lock().expect("no thread panics");
     for path in unfinished.take().iter().flatten().filter_map(Weak::upgrade) {
@@ -79,6 +80,7 @@ impl PendingFile {
 }
 
 /// Writes files as the jobs do, beside their places first. So a full disk replaces none of them.
+#[doc(hidden)]
 pub fn write_files(files: &[(impl AsRef<Path>, impl AsRef<[u8]>)]) -> error::Result<()> {
     let pending = files.iter().map(|(path, contents)| {
         let file = PendingFile::create(path.as_ref())?;

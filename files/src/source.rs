@@ -8,8 +8,7 @@ use crate::spec::AnySpec;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Source {
-    /// Its extension says what it holds. `-` is standard input.
-    pub path: PathBuf,
+    pub(crate) path: PathBuf,
     /// The tensors or CSV columns to take, or none for all. A column also goes by its number from 1.
     pub tensors: Vec<String>,
     /// The format of raw bytes, or of an array that NumPy saved from ml_dtypes.
@@ -25,7 +24,7 @@ pub struct Source {
 }
 
 impl Source {
-    /// All of a file, with no options.
+    /// All of a file, with no options. Its extension says what it holds, and `-` is standard input.
     pub fn new(path: impl Into<PathBuf>) -> Self {
         let (path, csv, observer) = (path.into(), CsvOptions::default(), Arc::new(()));
         Self { path, tensors: Vec::new(), format: None, shape: None, scale: None, csv, observer }

@@ -24,7 +24,8 @@ pub enum AnySpec {
 
 impl AnySpec {
     /// The element format, for a job that takes no block format.
-    pub fn elements(&self) -> error::Result<&Spec> {
+    #[doc(hidden)]
+    pub fn element_spec(&self) -> error::Result<&Spec> {
         let Self::Elements(spec) = self else {
             return Err(Error(anyhow!(
                 "{self} is a block format, and this command takes element formats only; `picofloat info {self}` names its elements"

@@ -5,17 +5,17 @@ use std::sync::{Arc, Mutex};
 use picofloat::block::BlockFormat;
 use picofloat_codegen::BlockSpec;
 use picofloat_files::{
-    AnySpec, EncodeOptions, FitOptions, Goal, Observer, Scaling, Source, check_codes, check_inputs,
-    decode, encode, fit,
+    AnySpec, EncodeOptions, FitOptions, Goal, Observer, Scaling, Source, check_codes, decode,
+    encode, fit, inputs_to_check,
 };
 use picofloat_testkit::FloatMode;
 use tempfile::TempDir;
 
 fn table() -> (TempDir, Source) {
     let folder = tempfile::tempdir().unwrap();
-    let source = Source::new(folder.path().join("in.csv"));
-    std::fs::write(&source.path, "site,level\npier,0.5\ndock,nan\n").unwrap();
-    (folder, source)
+    let path = folder.path().join("in.csv");
+    std::fs::write(&path, "site,level\npier,0.5\ndock,nan\n").unwrap();
+    (folder, Source::new(path))
 }
 
 #[derive(Debug, Default)]
@@ -62,7 +62,7 @@ fn options_that_no_flag_could_give_are_refused() {
         (fit(Goal::Bits(0)), "2 to 19 bits"),
         (fit(Goal::MaxError(f64::NAN)), "0 or more"),
         (check_codes(&"e4m3".parse().unwrap(), &[0]).err(), "it has 1 codes"),
-        (check_inputs(&"mxfp4".parse().unwrap()).err(), "is a block format"),
+        (inputs_to_check(&"mxfp4".parse().unwrap()).err(), "is a block format"),
     ] {
         let message = error.expect(cause).to_string();
         assert!(message.contains(cause), "{message}");
@@ -73,7 +73,7 @@ fn options_that_no_flag_could_give_are_refused() {
 #[test]
 fn codes_in_memory_are_judged() {
     let spec = "e2m1".parse().unwrap();
-    let inputs = check_inputs(&spec).unwrap();
+    let inputs = inputs_to_check(&spec).unwrap();
     let code = |&bits: &u32| picofloat::E2M1::from_f32(f32::from_bits(bits)).to_bits().into();
     let mut codes: Vec<u32> = inputs.iter().map(code).collect();
     assert_eq!(check_codes(&spec, &codes).unwrap().wrong, 0);
@@ -88,7 +88,7 @@ fn subnormals_survive_in_a_process_that_flushes_them() {
     let (folder, source) = table();
     let [stored, back] = ["out.safetensors", "back.csv"].map(|name| folder.path().join(name));
     // 2^-130, which bf16 holds, and 2^-140, which it does not.
-    std::fs::write(&source.path, "x\n7.3468397e-40\n7.17e-43\n").unwrap();
+    std::fs::write(folder.path().join("in.csv"), "x\n7.3468397e-40\n7.17e-43\n").unwrap();
     let (report, best) = FloatMode::FLUSH.run(|| {
         let report = encode(&source, &"bf16".parse().unwrap(), &stored, &Default::default());
         decode(&Source::new(&stored), &back, &Default::default()).unwrap();

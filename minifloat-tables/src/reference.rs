@@ -7,6 +7,8 @@
 use core::cmp::Ordering;
 use core::num::FpCategory;
 
+#[doc(hidden)]
+pub use crate::binary32::power_of_two;
 use crate::policy::{NanMantissa, NanSign, Negatives};
 use crate::{Format, NanTo, Overflow, Policy, Rounding, Specials, binary32};
 
@@ -187,11 +189,4 @@ pub(crate) fn midpoint_above(format: Format, code: u32) -> f64 {
 
 pub(crate) fn dropped_bits(format: Format) -> u32 {
     binary32::MANTISSA_BITS - format.mantissa_bits()
-}
-
-/// For picofloat's own crates. The result must be a normal `f64`.
-#[doc(hidden)]
-#[inline]
-pub const fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((1023 + exponent) as u64) << 52)
 }

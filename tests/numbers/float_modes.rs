@@ -8,7 +8,7 @@ use std::hint::black_box;
 
 use fastrand::Rng;
 use minifloat_tables::block::reference as block_reference;
-use minifloat_tables::reference;
+use minifloat_tables::{binary32, reference};
 use picofloat::block::{BlockFormat, Layout, Quantizer};
 use picofloat::slice::{self, Options};
 use picofloat::{Codec, E4M3, Minifloat, UE8M0, dot};
@@ -72,8 +72,8 @@ fn tiny_blocks_and_their_products_are_those_of_the_default_mode() {
         let expected = (FloatMode::DEFAULT.run(reference), FloatMode::DEFAULT.run(subject).1);
         for mode in every_mode() {
             assert!(mode.run(subject) == expected, "{name} in {mode:X?}");
+            assert!(mode.run(reference) == expected.0, "the reference of {name} in {mode:X?}");
         }
-        assert!(FloatMode::FLUSH.run(reference) == expected.0, "the reference of {name}");
     }
 }
 
@@ -138,4 +138,34 @@ fn subnormal_values_survive_f64_text_and_sums() {
         assert_eq!(bits(&sums), [positive_sum.to_bits(); 2]);
         assert_eq!(mode.run(|| black_box(UE8M0::MIN).to_f64()), 2_f64.powi(-127));
     }
+}
+
+/// The references stand on these, in place of the CPU's casts.
+#[test]
+fn the_references_casts_are_those_of_the_default_mode() {
+    let mut rng = Rng::with_seed(3);
+    for value in edge_values(&mut rng, 4000, 4).into_iter().filter(|value| !value.is_nan()) {
+        let (wide, next) =
+            FloatMode::DEFAULT.run(|| (f64::from(value), f64::from(value.next_up())));
+        assert_eq!(FloatMode::FLUSH.run(|| binary32::widen(value)).to_bits(), wide.to_bits());
+        let tie = FloatMode::DEFAULT.run(|| wide.midpoint(next));
+        for wide in [wide, tie, tie.next_down(), tie.next_up(), wide * 1e10] {
+            let expected = FloatMode::DEFAULT.run(|| wide as f32).to_bits();
+            assert!(
+                every_mode().all(|mode| mode.run(|| binary32::narrow(wide)).to_bits() == expected)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_panic_in_the_users_code_leaves_their_mode_alone() {
+    struct Unconvertible;
+    impl From<Unconvertible> for f64 {
+        fn from(_: Unconvertible) -> Self {
+            std::panic::resume_unwind(Box::new(()))
+        }
+    }
+    let tabulate = || picofloat::Lut::<E4M3, E4M3>::rounded(|_| Unconvertible);
+    assert!(FloatMode::FLUSH.run(|| std::panic::catch_unwind(tabulate)).is_err());
 }

@@ -3,45 +3,22 @@
 //! Linkers and start-up code act on a section's name. Under these names a table's bytes would be
 //! run, obeyed or never loaded, and safe code would have undefined behaviour.
 
-/// What toolchains do with a section whose name starts with one of these words.
-const RESERVED: &[(&str, &[&str])] = &[
+/// What toolchains do with a section, by the first part of its name. A `*` stands for any ending.
+const RESERVED: &[(&str, &str)] = &[
     (
         "is run as code at start-up or exit",
-        &["CRT", "ctors", "dtors", "fini", "init", "iplt", "jcr", "plt", "preinit", "trap"],
+        "CRT ctors dtors fini fini_array* init init_array* iplt jcr plt preinit_array* trap",
     ),
-    ("holds interrupt vectors", &["isr", "vector", "vectors"]),
-    ("is copied for each thread", &["tcommon", "tdata", "tls"]),
+    ("holds interrupt vectors", "isr_vector* vector_table* vectors"),
+    ("is copied for each thread", "tcommon tdata* tls"),
     (
         "is not loaded with the program",
-        &[
-            "comment", "debug", "defmt", "discard", "heap", "scommon", "stab", "stabstr", "stack",
-            "zdebug",
-        ],
+        "comment debug* defmt discard heap scommon stab stabstr stack stack_sizes zdebug*",
     ),
     (
         "is read by the linker, the loader or the unwinder",
-        &[
-            "ARM",
-            "dynamic",
-            "dynstr",
-            "dynsym",
-            "eh",
-            "exception",
-            "gcc",
-            "gnu",
-            "got",
-            "hash",
-            "igot",
-            "interp",
-            "llvm",
-            "note",
-            "rel",
-            "rela",
-            "relr",
-            "sframe",
-            "strtab",
-            "symtab",
-        ],
+        "ARM dynamic dynstr dynsym eh_frame* exception_ranges* gcc_except_table* gnu gnu_* got hash \
+         igot interp llvm llvm_* note* openbsd rel rela relr sframe strtab symtab",
     ),
 ];
 
@@ -53,8 +30,13 @@ pub fn conflict(name: &str) -> Option<&'static str> {
     if UNINITIALISED.iter().any(|part| name.to_ascii_lowercase().contains(part)) {
         return Some("is zeroed or left uninitialised");
     }
-    let first_word = name.strip_prefix('.')?.split(|c: char| !c.is_ascii_alphabetic()).next()?;
-    RESERVED.iter().find(|(_, words)| words.contains(&first_word)).map(|&(reason, _)| reason)
+    // AVR numbers its start-up code, as in `.init3`.
+    let first = name.strip_prefix('.')?.split('.').next()?.trim_end_matches(char::is_numeric);
+    let matches = |pattern: &str| match pattern.strip_suffix('*') {
+        Some(start) => first.starts_with(start),
+        None => first == pattern,
+    };
+    RESERVED.iter().find(|(_, patterns)| patterns.split(' ').any(matches)).map(|entry| entry.0)
 }
 
 /// The error that generated source must raise on AVR, where plain loads cannot reach flash.

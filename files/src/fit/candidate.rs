@@ -89,7 +89,7 @@ impl Candidate {
     }
 
     /// How many of the data's infinities become finite.
-    pub fn clamped_infinities(&self, data: &DataSummary) -> u64 {
+    pub fn clamped_infinities(&self, data: &DataSummary) -> usize {
         let mut stored = [f32::INFINITY, f32::NEG_INFINITY];
         self.round(&mut stored);
         let counts = stored.into_iter().zip([data.positive_infinities, data.negative_infinities]);

@@ -40,6 +40,7 @@ impl Metric {
     }
 
     /// An error to three digits, and in percent if it is relative.
+    #[doc(hidden)]
     pub fn format_error(self, error: f64) -> String {
         match self {
             _ if error.is_infinite() => "inf".into(),

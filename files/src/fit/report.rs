@@ -12,6 +12,7 @@ use crate::tally::ErrorTally;
 #[non_exhaustive]
 pub struct FitReport {
     /// The file, and what in it was read.
+    #[doc(hidden)]
     #[serde(skip)]
     pub title: String,
     /// The values that were read.
@@ -40,9 +41,9 @@ pub struct RankedFormat {
     /// Its width.
     pub bits: u32,
     /// How many values were beyond its range, and are now its end.
-    pub saturated: u64,
+    pub saturated: usize,
     /// How many values were within its range, and are now zero.
-    pub vanished: u64,
+    pub vanished: usize,
     /// What the data has and it does not keep: `NaN`, `+inf`, `-inf` or `negatives`.
     pub loses: Vec<&'static str>,
     #[serde(flatten)]
@@ -58,8 +59,8 @@ impl RankedFormat {
             name: candidate.to_string(),
             spec: candidate.spec(),
             bits: candidate.bits(),
-            saturated: tally.saturated as u64 + candidate.clamped_infinities(data),
-            vanished: tally.vanished as u64,
+            saturated: tally.saturated + candidate.clamped_infinities(data),
+            vanished: tally.vanished,
             loses: candidate.loses(data),
             errors: Metric::ALL.iter().map(|&metric| (metric, metric.of(tally, data))).collect(),
             candidate,

@@ -17,15 +17,15 @@ const MAX_SAMPLE: usize = 1 << 16;
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct DataSummary {
     /// How many there are.
-    pub values: u64,
+    pub values: usize,
     /// How many are zero.
-    pub zeros: u64,
+    pub zeros: usize,
     /// How many are NaN.
-    pub nan: u64,
+    pub nan: usize,
     /// How many are +inf.
-    pub positive_infinities: u64,
+    pub positive_infinities: usize,
     /// How many are -inf.
-    pub negative_infinities: u64,
+    pub negative_infinities: usize,
     /// The least that is finite.
     pub min: f32,
     /// The greatest that is finite.
@@ -49,11 +49,11 @@ impl fmt::Display for DataSummary {
 }
 
 impl DataSummary {
-    pub(crate) fn infinities(&self) -> u64 {
+    pub(crate) fn infinities(&self) -> usize {
         self.positive_infinities + self.negative_infinities
     }
 
-    pub(crate) fn finite(&self) -> u64 {
+    pub(crate) fn finite(&self) -> usize {
         self.values - self.nan - self.infinities()
     }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 
 use anyhow::{Result, bail};
 use minifloat_tables::binary32::{INFINITY, QUIET_NAN};
-use picofloat::round_to_odd::{from_f64, from_i64, from_u64};
+use picofloat::round_to_odd;
 use safetensors::Dtype;
 
 use crate::disk::PositionedIo;
@@ -43,15 +43,19 @@ impl Plain {
             }
             Dtype::F16 => convert(bytes, values, |b| widen_f16(u16::from_le_bytes(b))),
             Dtype::F32 => convert(bytes, values, f32::from_le_bytes),
-            Dtype::F64 => convert(bytes, values, |b| from_f64(f64::from_le_bytes(b))),
+            Dtype::F64 => convert(bytes, values, |b| round_to_odd::from_f64(f64::from_le_bytes(b))),
             Dtype::U8 => convert(bytes, values, |b| u8::from_le_bytes(b).into()),
             Dtype::I8 => convert(bytes, values, |b| i8::from_le_bytes(b).into()),
             Dtype::U16 => convert(bytes, values, |b| u16::from_le_bytes(b).into()),
             Dtype::I16 => convert(bytes, values, |b| i16::from_le_bytes(b).into()),
-            Dtype::U32 => convert(bytes, values, |b| from_i64(u32::from_le_bytes(b).into())),
-            Dtype::I32 => convert(bytes, values, |b| from_i64(i32::from_le_bytes(b).into())),
-            Dtype::I64 => convert(bytes, values, |b| from_i64(i64::from_le_bytes(b))),
-            Dtype::U64 => convert(bytes, values, |b| from_u64(u64::from_le_bytes(b))),
+            Dtype::U32 => {
+                convert(bytes, values, |b| round_to_odd::from_i64(u32::from_le_bytes(b).into()))
+            }
+            Dtype::I32 => {
+                convert(bytes, values, |b| round_to_odd::from_i64(i32::from_le_bytes(b).into()))
+            }
+            Dtype::I64 => convert(bytes, values, |b| round_to_odd::from_i64(i64::from_le_bytes(b))),
+            Dtype::U64 => convert(bytes, values, |b| round_to_odd::from_u64(u64::from_le_bytes(b))),
             other => bail!("{other} is not a type of real numbers"),
         }
         Ok(())
