@@ -76,28 +76,42 @@ PICOFLOAT_FUNCTION picofloat_lanes<N, TO> picofloat_map(picofloat_lanes<N, FROM>
 
 // The code of the f32 with these bits.
 PICOFLOAT_FUNCTION unsigned char e2m1_encode(unsigned bits) {
+    const unsigned min_normal_field = 127u;  // The f32 exponent field of the smallest normal value.
+    const unsigned limit_bits = 0x40C00000u;  // The f32 at which overflow stops.
+    const unsigned anchor_per_binade = 0x800002u;
+    const unsigned anchor_offset = 0xAFFFF02u;
+    const unsigned code_mask = 0x0Fu;
+    const unsigned sign_shift = 3u;
+
     const unsigned magnitude = bits & 0x7FFFFFFFu;
-    // Overflow, infinity and NaN stop here.
-    const unsigned clamped = picofloat_min(magnitude, 0x40C00000u);
-    const unsigned field = picofloat_max(clamped >> 23u, 127u);
+    const unsigned clamped = picofloat_min(magnitude, limit_bits);
+    const unsigned field = picofloat_max(clamped >> 23u, min_normal_field);
     // A float whose last place is one step, and whose low bits count the binades.
-    const unsigned anchor = (field * 0x800002u) + 0xAFFFF02u;
+    const unsigned anchor = field * anchor_per_binade + anchor_offset;
     // The adder rounds, once.
     const unsigned sum = picofloat_bits(picofloat_float(clamped) + picofloat_float(anchor));
-    const unsigned rounded = sum & 0xFu;
-    const unsigned sign = (bits >> 31u) << 3u;
+    const unsigned rounded = sum & code_mask;
+    const unsigned sign = (bits >> 31u) << sign_shift;
     return (unsigned char)(rounded | sign);
 }
 
 // The f32 bits of a code. Bits above the format's width are ignored.
 PICOFLOAT_FUNCTION unsigned e2m1_decode(unsigned char code) {
-    const unsigned magnitude = (unsigned)code & 7u;
-    const unsigned zeros = (magnitude < 2u) ? 1u : 0u;
+    const unsigned magnitude_mask = 0x07u;
+    const unsigned bias_difference = 126u;
+    const unsigned mantissa_bits = 1u;
+    const unsigned dropped_bits = 22u;
+    const unsigned sign_shift = 3u;
+
+    const unsigned magnitude = (unsigned)code & magnitude_mask;
+    // Shift the leading zeros out, and count them.
+    const unsigned zeros = magnitude < 2u ? 1u : 0u;
     const unsigned normalized = magnitude << zeros;
-    const bool is_zero = magnitude < 1u;
-    const unsigned lifted = is_zero ? 0u : (normalized + ((126u - zeros) << 1u));
-    const unsigned finite = lifted << 22u;
-    return finite | (((unsigned)code >> 3u) << 31u);
+    const unsigned raised = normalized + ((bias_difference - zeros) << mantissa_bits);
+    const unsigned rebiased = magnitude == 0u ? 0u : raised;
+    const unsigned finite = rebiased << dropped_bits;
+    const unsigned sign = ((unsigned)code >> sign_shift) << 31u;
+    return finite | sign;
 }
 
 // Several values at a time, between f32 bits and codes that lie STRIDE bits apart.

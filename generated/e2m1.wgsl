@@ -6,24 +6,36 @@
 // WGSL's f32 may lose infinities, NaNs and subnormals; the functions that take and give bits never
 // do. Names with `_impl_` are private.
 
+// position / 2^(below_half + 1), to the nearest integer, and to the even one at a tie.
+fn e2m1_impl_round_to_even(position: u32, below_half: u32) -> u32 {
+    // A tie now falls short of half a step, unless `odd` lifts it.
+    let just_below = position - 1u;
+    let odd = ((just_below >> below_half) >> 1u) & 1u;
+    let half_steps = (just_below + odd) >> below_half;
+    return (half_steps + 1u) >> 1u;
+}
+
 // The code of the f32 with these bits.
 fn e2m1_encode(bits: u32) -> u32 {
+    const min_normal_field = 127u;  // The f32 exponent field of the smallest normal value.
+    const dropped_bits = 23u;
+    const max_code = 0x07u;
+    const sign_shift = 3u;
+
     // Shift the sign out.
     let doubled = bits << 1u;
     let field = doubled >> 24u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    let rebias = min(field, 127u);
+    // Below the smallest normal value, the exponent turns into a shift.
+    let capped_field = min(field, min_normal_field);
     // The code in fixed point, as if the codes went on for ever.
-    let position = doubled - ((rebias - 1u) << 24u);
-    // A tie falls short of half a step, unless `odd` lifts it.
-    let short_of_tie = position - 1u;
-    // The fraction bits below half a step.
-    let below_half = min(127u - rebias + 22u, 31u);
-    let odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    let rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
+    let position = doubled - ((capped_field - 1u) << 24u);
+    // How many fraction bits it has.
+    let shift = min_normal_field - capped_field + dropped_bits;
+    let below_half = min(shift - 1u, 31u);
+    let rounded = e2m1_impl_round_to_even(position, below_half);
     // Overflow and infinity stop here.
-    let bounded = min(rounded, 7u);
-    let sign = (bits >> 31u) << 3u;
+    let bounded = min(rounded, max_code);
+    let sign = (bits >> 31u) << sign_shift;
     return bounded | sign;
 }
 
@@ -33,18 +45,28 @@ fn e2m1_from_f32(value: f32) -> u32 {
 }
 
 // The f32 bits of a code. Bits above the format's width are ignored.
-fn e2m1_decode(code: u32) -> u32 {
-    let magnitude = (code & 0xFFu) & 7u;
+fn e2m1_decode(code_word: u32) -> u32 {
+    let code = code_word & 0xFFu;
+    const magnitude_mask = 0x07u;
+    const bias_difference = 126u;
+    const mantissa_bits = 1u;
+    const dropped_bits = 22u;
+    const sign_shift = 3u;
+
+    let magnitude = code & magnitude_mask;
+    // Shift the leading zeros out, and count them.
     let zeros = select(0u, 1u, (magnitude < 2u));
     let normalized = magnitude << zeros;
-    let is_zero = magnitude < 1u;
-    let lifted = select(normalized + ((126u - zeros) << 1u), 0u, is_zero);
-    let finite = lifted << 22u;
-    return finite | (((code & 0xFFu) >> 3u) << 31u);
+    let raised = normalized + ((bias_difference - zeros) << mantissa_bits);
+    let rebiased = select(raised, 0u, (magnitude == 0u));
+    let finite = rebiased << dropped_bits;
+    let sign = (code >> sign_shift) << 31u;
+    return finite | sign;
 }
 
 // The value of a code.
-fn e2m1_to_f32(code: u32) -> f32 {
+fn e2m1_to_f32(code_word: u32) -> f32 {
+    let code = code_word & 0xFFu;
     return bitcast<f32>(e2m1_decode(code));
 }
 

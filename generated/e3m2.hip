@@ -76,27 +76,42 @@ PICOFLOAT_FUNCTION picofloat_lanes<N, TO> picofloat_map(picofloat_lanes<N, FROM>
 
 // The code of the f32 with these bits.
 PICOFLOAT_FUNCTION unsigned char e3m2_encode(unsigned bits) {
+    const unsigned min_normal_field = 125u;  // The f32 exponent field of the smallest normal value.
+    const unsigned limit_bits = 0x41E00000u;  // The f32 at which overflow stops.
+    const unsigned anchor_per_binade = 0x800004u;
+    const unsigned anchor_offset = 0xA7FFE0Cu;
+    const unsigned code_mask = 0x3Fu;
+    const unsigned sign_shift = 5u;
+
     const unsigned magnitude = bits & 0x7FFFFFFFu;
-    // Overflow, infinity and NaN stop here.
-    const unsigned clamped = picofloat_min(magnitude, 0x41E00000u);
-    const unsigned field = picofloat_max(clamped >> 23u, 125u);
+    const unsigned clamped = picofloat_min(magnitude, limit_bits);
+    const unsigned field = picofloat_max(clamped >> 23u, min_normal_field);
     // A float whose last place is one step, and whose low bits count the binades.
-    const unsigned anchor = (field * 0x800004u) + 0xA7FFE0Cu;
+    const unsigned anchor = field * anchor_per_binade + anchor_offset;
     // The adder rounds, once.
     const unsigned sum = picofloat_bits(picofloat_float(clamped) + picofloat_float(anchor));
-    const unsigned rounded = sum & 0x3Fu;
-    const unsigned sign = (bits >> 31u) << 5u;
+    const unsigned rounded = sum & code_mask;
+    const unsigned sign = (bits >> 31u) << sign_shift;
     return (unsigned char)(rounded | sign);
 }
 
 // The f32 bits of a code. Bits above the format's width are ignored.
 PICOFLOAT_FUNCTION unsigned e3m2_decode(unsigned char code) {
-    const unsigned magnitude = (unsigned)code & 0x1Fu;
-    const unsigned shifted = magnitude << 21u;
+    const unsigned magnitude_mask = 0x1Fu;
+    const unsigned min_normal_bits = 0x3E800000u;
+    const unsigned dropped_bits = 21u;
+    const unsigned minus_min_normal = 0xBE800000u;
+    const unsigned min_normal_code = 0x04u;
+    const unsigned sign_shift = 5u;
+
+    const unsigned magnitude = (unsigned)code & magnitude_mask;
+    const unsigned aligned = magnitude << dropped_bits;
     // Lend it a hidden bit, and take that away again. This is exact.
-    const unsigned subnormal = picofloat_bits(picofloat_float(shifted + 0x3E800000u) + picofloat_float(0xBE800000u));
-    const unsigned finite = (magnitude < 4u) ? subnormal : (shifted + 0x3E000000u);
-    return finite | (((unsigned)code >> 5u) << 31u);
+    const unsigned subnormal = picofloat_bits(picofloat_float(aligned + min_normal_bits) + picofloat_float(minus_min_normal));
+    const unsigned normal = aligned + (min_normal_bits - 0x800000u);
+    const unsigned finite = magnitude < min_normal_code ? subnormal : normal;
+    const unsigned sign = ((unsigned)code >> sign_shift) << 31u;
+    return finite | sign;
 }
 
 // Several values at a time, between f32 bits and codes that lie STRIDE bits apart.

@@ -72,32 +72,48 @@ PICOFLOAT_FUNCTION picofloat_lanes<N, TO> picofloat_map(picofloat_lanes<N, FROM>
 
 // The code of the f32 with these bits.
 PICOFLOAT_FUNCTION unsigned char e4m3_encode(unsigned bits) {
+    const unsigned min_normal_field = 121u;  // The f32 exponent field of the smallest normal value.
+    const unsigned limit_bits = 0x43E00000u;  // The f32 at which overflow stops.
+    const unsigned nan_stand_in = 0x43F00000u;  // The f32 that rounds to NaN's code.
+    const unsigned anchor_per_binade = 0x800008u;
+    const unsigned anchor_offset = 0x9FFFC38u;
+    const unsigned code_mask = 0xFFu;
+    const unsigned sign_shift = 7u;
+
     const unsigned magnitude = bits & 0x7FFFFFFFu;
-    const bool is_nan = 0x7F800000u < magnitude;
-    // Overflow, infinity and NaN stop here.
-    const unsigned clamped = picofloat_min(magnitude, 0x43E00000u);
-    // A NaN becomes the value that its code would have.
-    const unsigned number = is_nan ? 0x43F00000u : clamped;
-    const unsigned field = picofloat_max(number >> 23u, 121u);
+    const bool is_nan = magnitude > 0x7F800000u;
+    const unsigned clamped = picofloat_min(magnitude, limit_bits);
+    const unsigned number = is_nan ? nan_stand_in : clamped;
+    const unsigned field = picofloat_max(number >> 23u, min_normal_field);
     // A float whose last place is one step, and whose low bits count the binades.
-    const unsigned anchor = (field * 0x800008u) + 0x9FFFC38u;
+    const unsigned anchor = field * anchor_per_binade + anchor_offset;
     // The adder rounds, once.
     const unsigned sum = picofloat_bits(picofloat_float(number) + picofloat_float(anchor));
-    const unsigned rounded = sum & 0xFFu;
-    const unsigned sign = (bits >> 31u) << 7u;
+    const unsigned rounded = sum & code_mask;
+    const unsigned sign = (bits >> 31u) << sign_shift;
     return (unsigned char)(rounded | sign);
 }
 
 // The f32 bits of a code. Bits above the format's width are ignored.
 PICOFLOAT_FUNCTION unsigned e4m3_decode(unsigned char code) {
-    const unsigned magnitude = (unsigned)code & 0x7Fu;
-    const unsigned shifted = magnitude << 20u;
+    const unsigned magnitude_mask = 0x7Fu;
+    const unsigned min_normal_bits = 0x3C800000u;
+    const unsigned dropped_bits = 20u;
+    const unsigned minus_min_normal = 0xBC800000u;
+    const unsigned min_normal_code = 0x08u;
+    const unsigned max_code = 0x7Eu;
+    const unsigned sign_shift = 7u;
+
+    const unsigned magnitude = (unsigned)code & magnitude_mask;
+    const unsigned aligned = magnitude << dropped_bits;
     // Lend it a hidden bit, and take that away again. This is exact.
-    const unsigned subnormal = picofloat_bits(picofloat_float(shifted + 0x3C800000u) + picofloat_float(0xBC800000u));
-    const unsigned finite = (magnitude < 8u) ? subnormal : (shifted + 0x3C000000u);
-    const bool is_special = 126u < magnitude;
-    const unsigned bits = is_special ? 0x7FC00000u : finite;
-    return bits | (((unsigned)code >> 7u) << 31u);
+    const unsigned subnormal = picofloat_bits(picofloat_float(aligned + min_normal_bits) + picofloat_float(minus_min_normal));
+    const unsigned normal = aligned + (min_normal_bits - 0x800000u);
+    const unsigned finite = magnitude < min_normal_code ? subnormal : normal;
+    const bool is_special = magnitude > max_code;
+    const unsigned absolute = is_special ? 0x7FC00000u : finite;
+    const unsigned sign = ((unsigned)code >> sign_shift) << 31u;
+    return absolute | sign;
 }
 
 // Several values at a time, between f32 bits and codes that lie STRIDE bits apart.

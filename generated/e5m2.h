@@ -34,32 +34,69 @@ static inline uint32_t picofloat_c_min(uint32_t a, uint32_t b) { return a < b ? 
 static inline uint32_t picofloat_c_max(uint32_t a, uint32_t b) { return a > b ? a : b; }
 #endif
 
+// A helper costs no call, even where the compiler optimises for size or not at all.
+#ifndef PICOFLOAT_C_HELPER
+#ifdef __GNUC__
+#define PICOFLOAT_C_HELPER __attribute__((always_inline)) static inline
+#else
+#define PICOFLOAT_C_HELPER static inline
+#endif
+#endif
+
+// All ones if a < b, else 0, for operands below 2^30. A compiler would take a shift by 31
+// for a comparison, and might branch.
+PICOFLOAT_C_HELPER uint32_t e5m2_impl_mask_below(uint32_t a, uint32_t b) {
+    return (uint32_t)((int32_t)(a - b) >> 30u);
+}
+
+// The smaller of two values below 2^30.
+PICOFLOAT_C_HELPER uint32_t e5m2_impl_min_branchless(uint32_t a, uint32_t b) {
+    return b + ((a - b) & e5m2_impl_mask_below(a, b));
+}
+
+// The smaller of a count and 31, in a form that shows the compiler that it is below 32.
+PICOFLOAT_C_HELPER uint32_t e5m2_impl_clamp_shift(uint32_t count) {
+    return (count | e5m2_impl_mask_below(31u, count)) & 0x1Fu;
+}
+
+// position / 2^(below_half + 1), to the nearest integer, and to the even one at a tie.
+PICOFLOAT_C_HELPER uint32_t e5m2_impl_round_to_even(uint32_t position, uint32_t below_half) {
+    // A tie now falls short of half a step, unless `odd` lifts it.
+    const uint32_t just_below = position - 1u;
+    const uint32_t odd = ((just_below >> below_half) >> 1u) & 1u;
+    const uint32_t half_steps = (just_below + odd) >> below_half;
+    return (half_steps + 1u) >> 1u;
+}
+
 // The code of the f32 with these bits.
 static inline uint8_t e5m2_encode(uint32_t bits) {
+    const uint32_t min_normal_field = 113u;  // The f32 exponent field of the smallest normal value.
+    const uint32_t dropped_bits = 22u;
+    const uint32_t infinity_position = 0x8F000000u;
+    const uint32_t infinity_code = 0x7Cu;
+    const uint32_t payload_shift = 21u;
+    const uint32_t payload_mask = 0x03u;
+    const uint32_t nan_code = 0x7Eu;
+    const uint32_t sign_shift = 7u;
+
     // Shift the sign out.
     const uint32_t doubled = bits << 1u;
     const uint32_t field = doubled >> 24u;
-    const uint32_t difference = field - 113u;
-    const uint32_t shortfall = difference & (uint32_t)((int32_t)difference >> 30u);
-    // Below the smallest normal value, the exponent becomes a shift.
-    const uint32_t rebias = shortfall + 113u;
+    // Below the smallest normal value, the exponent turns into a shift.
+    const uint32_t capped_field = e5m2_impl_min_branchless(field, min_normal_field);
     // The code in fixed point, as if the codes went on for ever.
-    const uint32_t position = doubled - ((shortfall + 112u) << 24u);
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const uint32_t short_of_tie = position - 1u;
-    const uint32_t is_number = (uint32_t)((int32_t)((short_of_tie >> 23u) - 286u) >> 30u);
-    const uint32_t room = 31u - (113u - rebias + 21u);
-    // The fraction bits below half a step.
-    const uint32_t below_half = ~(room & ~(uint32_t)((int32_t)room >> 30u)) & 0x1Fu;
-    const uint32_t odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    const uint32_t rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
-    const uint32_t difference2 = rounded - 124u;
-    const uint32_t shortfall2 = difference2 & (uint32_t)((int32_t)difference2 >> 30u);
+    const uint32_t position = doubled - ((capped_field - 1u) << 24u);
+    // How many fraction bits it has.
+    const uint32_t shift = min_normal_field - capped_field + dropped_bits;
+    const uint32_t is_number = e5m2_impl_mask_below((position - 1u) >> 23u, infinity_position >> 23u);
+    const uint32_t below_half = e5m2_impl_clamp_shift(shift - 1u);
+    const uint32_t rounded = e5m2_impl_round_to_even(position, below_half);
     // Overflow and infinity stop here.
-    const uint32_t bounded = shortfall2 + 124u;
-    const uint32_t sign = (bits >> 31u) << 7u;
-    // So far a NaN has gone the way of infinity.
-    const uint32_t code = bounded + (((((bits >> 21u) & 3u) | 0x7Eu) - 124u) & ~is_number);
+    const uint32_t bounded = e5m2_impl_min_branchless(rounded, infinity_code);
+    const uint32_t payload = (bits >> payload_shift) & payload_mask;
+    // A NaN has come this far as infinity. Step on to its own code.
+    const uint32_t code = bounded + (((payload | nan_code) - infinity_code) & ~is_number);
+    const uint32_t sign = (bits >> 31u) << sign_shift;
     return (uint8_t)(code | sign);
 }
 
@@ -114,63 +151,77 @@ static inline float e5m2_to_f32(uint8_t code) {
     return picofloat_c_float(e5m2_decode(code));
 }
 
+// position / 2^shift, rounded down, and made odd if that was inexact.
+PICOFLOAT_C_HELPER uint32_t e5m2_impl_round_to_odd(uint32_t position, uint32_t shift) {
+    return (position >> shift) | (((0u - position) >> shift) & 1u);
+}
+
 // The leading zeros of a value that is not 0.
-static inline uint32_t e5m2_impl_leading_zeros(uint32_t value) {
-    const uint32_t zeros = (value < 0x10000u) ? 16u : 0u;
-    const uint32_t normalized = value << zeros;
-    const uint32_t zeros2 = (normalized < 0x1000000u) ? 8u : 0u;
-    const uint32_t normalized2 = normalized << zeros2;
-    const uint32_t zeros3 = (normalized2 < 0x10000000u) ? 4u : 0u;
-    const uint32_t normalized3 = normalized2 << zeros3;
-    const uint32_t zeros4 = (normalized3 < 0x40000000u) ? 2u : 0u;
-    const uint32_t normalized4 = normalized3 << zeros4;
-    const uint32_t zeros5 = (normalized4 < 0x80000000u) ? 1u : 0u;
-    return zeros + zeros2 + zeros3 + zeros4 + zeros5;
+PICOFLOAT_C_HELPER uint32_t e5m2_impl_leading_zeros(uint32_t value) {
+    // Shift the leading zeros out, and count them.
+    uint32_t zeros = value < 0x10000u ? 16u : 0u;
+    uint32_t normalized = value << zeros;
+    uint32_t step = normalized < 0x1000000u ? 8u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x10000000u ? 4u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x40000000u ? 2u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x80000000u ? 1u : 0u;
+    return zeros + step;
 }
 
 // The code of value / 2^fraction_bits, rounded once.
 static inline uint8_t e5m2_from_fixed(int32_t value, uint32_t fraction_bits) {
-    // 256 + the bit of `value` that is worth the smallest normal value.
-    const uint32_t floor = picofloat_c_min(fraction_bits, 192u) + 242u;
-    const uint32_t top = picofloat_c_min(picofloat_c_max(floor, 256u), 287u) - 256u;
-    const uint32_t under = 256u - picofloat_c_min(floor, 256u);
-    const uint32_t over = picofloat_c_min(picofloat_c_max(floor, 287u) - 287u, 31u);
-    const bool is_negative = 0x7FFFFFFFu < (uint32_t)value;
-    const uint32_t magnitude = is_negative ? (0u - (uint32_t)value) : (uint32_t)value;
-    const uint32_t magnitude2 = (magnitude >> over) | (((0u - magnitude) >> over) & 1u);
-    // Normalising stops at that bit, which lines subnormals up.
-    const uint32_t marked = magnitude2 | (UINT32_C(1) << top);
-    const uint32_t zeros = e5m2_impl_leading_zeros(marked);
-    const uint32_t binades = 31u - top + ((magnitude2 < 1u) ? 0u : under) - zeros;
-    const uint32_t normalized = magnitude2 << zeros;
+    const uint32_t offset = 256u;  // Added to exponents, to keep them positive.
+    const uint32_t max_fraction_bits = 192u;  // With this many, every value rounds as the tiniest do.
+    const uint32_t min_exponent = 242u;  // Of the smallest normal value, plus the offset.
+    const uint32_t dropped_bits = 21u;
+    const uint32_t infinity_code = 0x7Cu;
+    const uint32_t sign_shift = 7u;
+
+    // The bit of `value` that is worth the smallest normal value, plus the offset.
+    const uint32_t normal_bit = picofloat_c_min(fraction_bits, max_fraction_bits) + min_exponent;
+    // The nearest bit that a word has, and by how far that one lies outside.
+    const uint32_t stop_bit = picofloat_c_min(picofloat_c_max(normal_bit, offset), offset + 31u) - offset;
+    const uint32_t below_word = offset - picofloat_c_min(normal_bit, offset);
+    const uint32_t above_word = picofloat_c_min(picofloat_c_max(normal_bit, offset + 31u) - (offset + 31u), 31u);
+    const bool is_negative = (uint32_t)value > 0x7FFFFFFFu;
+    uint32_t magnitude = is_negative ? (0u - (uint32_t)value) : (uint32_t)value;
+    magnitude = e5m2_impl_round_to_odd(magnitude, above_word);
+    // Normalise no further than that bit, which lines the subnormals up.
+    const uint32_t zeros = e5m2_impl_leading_zeros(magnitude | (UINT32_C(1) << stop_bit));
+    const uint32_t extra_binades = magnitude == 0u ? 0u : below_word;
+    const uint32_t binades = 31u - stop_bit + extra_binades - zeros;
+    const uint32_t significand = e5m2_impl_round_to_odd(magnitude << zeros, 8u);
     // The code in fixed point, as if the codes went on for ever.
-    const uint32_t position = ((normalized >> 8u) | (((0u - normalized) >> 8u) & 1u)) + (binades << 23u);
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const uint32_t short_of_tie = position - 1u;
-    const uint32_t odd = ((short_of_tie >> 20u) >> 1u) & 1u;
-    const uint32_t rounded = (((short_of_tie + odd) >> 20u) + 1u) >> 1u;
+    const uint32_t position = significand + (binades << 23u);
+    const uint32_t rounded = e5m2_impl_round_to_even(position, dropped_bits - 1u);
     // Overflow and infinity stop here.
-    const uint32_t bounded = picofloat_c_min(rounded, 124u);
-    const uint32_t sign = ((uint32_t)value >> 31u) << 7u;
+    const uint32_t bounded = picofloat_c_min(rounded, infinity_code);
+    const uint32_t sign = ((uint32_t)value >> 31u) << sign_shift;
     return (uint8_t)(bounded | sign);
 }
 
 // The nearest fixed-point value to an f32, saturating. NaN gives 0.
 static inline int32_t e5m2_impl_to_fixed(uint32_t bits, uint32_t fraction_bits) {
+    const uint32_t whole_field = 150u;  // The exponent field at which a significand is an integer.
+
     const uint32_t magnitude = bits & 0x7FFFFFFFu;
     const uint32_t field = picofloat_c_max(magnitude >> 23u, 1u);
     const uint32_t significand = magnitude - ((field - 1u) << 23u);
-    const uint32_t scaled = field + picofloat_c_min(fraction_bits, 182u);
-    const uint32_t left = picofloat_c_min(picofloat_c_max(scaled, 150u) - 150u, 31u);
-    const uint32_t right = picofloat_c_min(150u - picofloat_c_min(scaled, 150u), 25u);
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const uint32_t short_of_tie = (significand << 1u) - 1u;
-    const uint32_t odd = ((short_of_tie >> right) >> 1u) & 1u;
-    const uint32_t whole = (((short_of_tie + odd) >> right) + 1u) >> 1u;
+    const uint32_t scaled_field = field + picofloat_c_min(fraction_bits, whole_field + 32u);
+    const uint32_t left = picofloat_c_min(picofloat_c_max(scaled_field, whole_field) - whole_field, 31u);
+    const uint32_t right = picofloat_c_min(whole_field - picofloat_c_min(scaled_field, whole_field), 25u);
+    const uint32_t whole = e5m2_impl_round_to_even(significand << 1u, right);
+    // A negative value can go one further.
     const uint32_t limit = (bits >> 31u) + 0x7FFFFFFFu;
-    const uint32_t bounded = ((limit >> left) < whole) ? limit : (whole << left);
-    const uint32_t with_sign = (0x7FFFFFFFu < bits) ? (0u - bounded) : bounded;
-    return (int32_t)((0x7F800000u < magnitude) ? 0u : with_sign);
+    const uint32_t bounded = (limit >> left) < whole ? limit : (whole << left);
+    const uint32_t with_sign = bits > 0x7FFFFFFFu ? (0u - bounded) : bounded;
+    return (int32_t)(magnitude > 0x7F800000u ? 0u : with_sign);
 }
 
 // A code's value times 2^fraction_bits, to the nearest integer, saturating. NaN gives 0.
@@ -180,22 +231,36 @@ static inline int32_t e5m2_to_fixed(uint8_t code, uint32_t fraction_bits) {
 
 // The f32 bits of an f16.
 static inline uint32_t e5m2_impl_from_f16(uint16_t f16_bits) {
-    const uint32_t magnitude = (uint32_t)f16_bits & 0x7FFFu;
-    const uint32_t zeros = (magnitude < 64u) ? 5u : 0u;
-    const uint32_t normalized = magnitude << zeros;
-    const uint32_t zeros2 = (normalized < 256u) ? 3u : 0u;
-    const uint32_t normalized2 = normalized << zeros2;
-    const uint32_t zeros3 = (normalized2 < 0x400u) ? 1u : 0u;
-    const uint32_t normalized3 = normalized2 << zeros3;
-    const uint32_t zeros4 = (normalized3 < 0x400u) ? 1u : 0u;
-    const uint32_t normalized4 = normalized3 << zeros4;
-    const bool is_zero = magnitude < 1u;
-    const uint32_t lifted = is_zero ? 0u : (normalized4 + ((112u - (zeros + zeros2 + zeros3 + zeros4)) << 10u));
-    const uint32_t finite = lifted << 13u;
-    const bool is_nan = 0x7C00u < magnitude;
-    const bool is_special = 0x7BFFu < magnitude;
-    const uint32_t bits = is_special ? ((magnitude << 13u) | (is_nan ? 0x7FC00000u : 0x7F800000u)) : finite;
-    return bits | (((uint32_t)f16_bits >> 15u) << 31u);
+    const uint32_t magnitude_mask = 0x7FFFu;
+    const uint32_t bias_difference = 112u;
+    const uint32_t mantissa_bits = 10u;
+    const uint32_t dropped_bits = 13u;
+    const uint32_t infinity_code = 0x7C00u;
+    const uint32_t max_code = 0x7BFFu;
+    const uint32_t sign_shift = 15u;
+
+    const uint32_t magnitude = (uint32_t)f16_bits & magnitude_mask;
+    // Shift the leading zeros out, and count them.
+    uint32_t zeros = magnitude < 64u ? 5u : 0u;
+    uint32_t normalized = magnitude << zeros;
+    uint32_t step = normalized < 256u ? 3u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x400u ? 1u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x400u ? 1u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    const uint32_t raised = normalized + ((bias_difference - zeros) << mantissa_bits);
+    const uint32_t rebiased = magnitude == 0u ? 0u : raised;
+    const uint32_t finite = rebiased << dropped_bits;
+    const bool is_nan = magnitude > infinity_code;
+    const bool is_special = magnitude > max_code;
+    const uint32_t special = (magnitude << dropped_bits) | (is_nan ? 0x7FC00000u : 0x7F800000u);
+    const uint32_t absolute = is_special ? special : finite;
+    const uint32_t sign = ((uint32_t)f16_bits >> sign_shift) << 31u;
+    return absolute | sign;
 }
 
 // The code of the f16 with these bits.
@@ -205,25 +270,33 @@ static inline uint8_t e5m2_encode_f16(uint16_t bits) {
 
 // The nearest f16 to an f32.
 static inline uint16_t e5m2_impl_to_f16(uint32_t bits) {
+    const uint32_t min_normal_field = 113u;  // The f32 exponent field of the smallest normal value.
+    const uint32_t dropped_bits = 14u;
+    const uint32_t infinity_position = 0x8F000000u;
+    const uint32_t infinity_code = 0x7C00u;
+    const uint32_t payload_shift = 13u;
+    const uint32_t payload_mask = 0x3FFu;
+    const uint32_t nan_code = 0x7E00u;
+    const uint32_t sign_shift = 15u;
+
     // Shift the sign out.
     const uint32_t doubled = bits << 1u;
     const uint32_t field = doubled >> 24u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    const uint32_t rebias = picofloat_c_min(field, 113u);
+    // Below the smallest normal value, the exponent turns into a shift.
+    const uint32_t capped_field = picofloat_c_min(field, min_normal_field);
     // The code in fixed point, as if the codes went on for ever.
-    const uint32_t position = doubled - ((rebias - 1u) << 24u);
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const uint32_t short_of_tie = position - 1u;
-    const bool is_number = short_of_tie < 0x8F000000u;
-    // The fraction bits below half a step.
-    const uint32_t below_half = picofloat_c_min(113u - rebias + 13u, 31u);
-    const uint32_t odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    const uint32_t rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
+    const uint32_t position = doubled - ((capped_field - 1u) << 24u);
+    // How many fraction bits it has.
+    const uint32_t shift = min_normal_field - capped_field + dropped_bits;
+    const bool is_number = (position - 1u) < infinity_position;
+    const uint32_t below_half = picofloat_c_min(shift - 1u, 31u);
+    const uint32_t rounded = e5m2_impl_round_to_even(position, below_half);
     // Overflow and infinity stop here.
-    const uint32_t bounded = picofloat_c_min(rounded, 0x7C00u);
-    const uint32_t sign = (bits >> 31u) << 15u;
-    // So far a NaN has gone the way of infinity.
-    const uint32_t code = bounded + (is_number ? 0u : ((((bits >> 13u) & 0x3FFu) | 0x7E00u) - 0x7C00u));
+    const uint32_t bounded = picofloat_c_min(rounded, infinity_code);
+    const uint32_t payload = (bits >> payload_shift) & payload_mask;
+    // A NaN has come this far as infinity. Step on to its own code.
+    const uint32_t code = bounded + (is_number ? 0u : ((payload | nan_code) - infinity_code));
+    const uint32_t sign = (bits >> 31u) << sign_shift;
     return (uint16_t)(code | sign);
 }
 
@@ -239,17 +312,22 @@ static inline uint8_t e5m2_encode_bf16(uint16_t bits) {
 
 // The nearest bf16 to an f32.
 static inline uint16_t e5m2_impl_to_bf16(uint32_t bits) {
+    const uint32_t dropped_bits = 16u;
+    const uint32_t infinity_code = 0x7F80u;
+    const uint32_t payload_shift = 16u;
+    const uint32_t payload_mask = 0x7Fu;
+    const uint32_t nan_code = 0x7FC0u;
+    const uint32_t sign_shift = 15u;
+
     const uint32_t magnitude = bits & 0x7FFFFFFFu;
-    const bool is_nan = 0x7F800000u < magnitude;
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const uint32_t short_of_tie = magnitude - 1u;
-    const uint32_t odd = ((short_of_tie >> 15u) >> 1u) & 1u;
-    const uint32_t rounded = (((short_of_tie + odd) >> 15u) + 1u) >> 1u;
+    const bool is_nan = magnitude > 0x7F800000u;
+    const uint32_t rounded = e5m2_impl_round_to_even(magnitude, dropped_bits - 1u);
     // Overflow and infinity stop here.
-    const uint32_t bounded = picofloat_c_min(rounded, 0x7F80u);
-    const uint32_t sign = (bits >> 31u) << 15u;
-    // So far a NaN has gone the way of infinity.
-    const uint32_t code = bounded + (is_nan ? ((((bits >> 16u) & 0x7Fu) | 0x7FC0u) - 0x7F80u) : 0u);
+    const uint32_t bounded = picofloat_c_min(rounded, infinity_code);
+    const uint32_t payload = (bits >> payload_shift) & payload_mask;
+    // A NaN has come this far as infinity. Step on to its own code.
+    const uint32_t code = bounded + (is_nan ? ((payload | nan_code) - infinity_code) : 0u);
+    const uint32_t sign = (bits >> 31u) << sign_shift;
     return (uint16_t)(code | sign);
 }
 
@@ -261,22 +339,36 @@ static inline uint16_t e5m2_decode_bf16(uint8_t code) {
 // The code of the f32 with these bits. The magnitude rounds up if adding `random`, as a
 // fraction of a step, carries.
 static inline uint8_t e5m2_encode_stochastic(uint32_t bits, uint32_t random) {
+    const uint32_t min_normal_field = 113u;  // The f32 exponent field of the smallest normal value.
+    const uint32_t dropped_bits = 21u;
+    const uint32_t infinity_code = 0x7Cu;
+    const uint32_t payload_shift = 21u;
+    const uint32_t payload_mask = 0x03u;
+    const uint32_t nan_code = 0x7Eu;
+    const uint32_t sign_shift = 7u;
+
     const uint32_t magnitude = bits & 0x7FFFFFFFu;
     const uint32_t field = picofloat_c_max(magnitude >> 23u, 1u);
-    // Below the smallest normal value, the exponent becomes a shift.
-    const uint32_t rebias = picofloat_c_min(field, 113u);
+    // Below the smallest normal value, the exponent turns into a shift.
+    const uint32_t capped_field = picofloat_c_min(field, min_normal_field);
     // The code in fixed point, as if the codes went on for ever.
-    const uint32_t position = magnitude - ((rebias - 1u) << 23u);
-    const uint32_t shift = 113u - rebias + 21u;
-    const bool is_nan = 0x7F800000u < magnitude;
-    const uint32_t fraction = (position << (32u - picofloat_c_min(shift, 32u))) >> picofloat_c_min(picofloat_c_max(shift, 32u) - 32u, 31u);
+    const uint32_t position = magnitude - ((capped_field - 1u) << 23u);
+    // How many fraction bits it has.
+    const uint32_t shift = min_normal_field - capped_field + dropped_bits;
+    const bool is_nan = magnitude > 0x7F800000u;
+    // Take the top 32 bits of the fraction.
+    const uint32_t left = 32u - picofloat_c_min(shift, 32u);
+    const uint32_t right = picofloat_c_min(picofloat_c_max(shift, 32u) - 32u, 31u);
+    const uint32_t fraction = (position << left) >> right;
+    const uint32_t truncated = position >> picofloat_c_min(shift, 31u);
     const bool carries = ~random < fraction;
-    const uint32_t rounded = (position >> picofloat_c_min(shift, 31u)) + (carries ? 1u : 0u);
+    const uint32_t rounded = truncated + (carries ? 1u : 0u);
     // Overflow and infinity stop here.
-    const uint32_t bounded = picofloat_c_min(rounded, 124u);
-    const uint32_t sign = (bits >> 31u) << 7u;
-    // So far a NaN has gone the way of infinity.
-    const uint32_t code = bounded + (is_nan ? ((((bits >> 21u) & 3u) | 0x7Eu) - 124u) : 0u);
+    const uint32_t bounded = picofloat_c_min(rounded, infinity_code);
+    const uint32_t payload = (bits >> payload_shift) & payload_mask;
+    // A NaN has come this far as infinity. Step on to its own code.
+    const uint32_t code = bounded + (is_nan ? ((payload | nan_code) - infinity_code) : 0u);
+    const uint32_t sign = (bits >> 31u) << sign_shift;
     return (uint8_t)(code | sign);
 }
 
@@ -285,94 +377,105 @@ static inline uint8_t e5m2_from_f32_stochastic(float value, uint32_t random) {
     return e5m2_encode_stochastic(picofloat_c_bits(value), random);
 }
 
+// A hash: a bijection of `value` for each `key`, and of `key` for each `value`.
+PICOFLOAT_C_HELPER uint32_t e5m2_impl_mix(uint32_t value, uint32_t key) {
+    uint32_t hash = (value ^ (value >> 16u)) * 0x21F0AAADu + key;
+    hash = (hash ^ (hash >> 15u)) * 0x735A2D97u;
+    return hash ^ (hash >> 15u);
+}
+
 // The random bits of one element, from a 64-bit seed and its 64-bit index.
 static inline uint32_t e5m2_random(uint32_t seed_low, uint32_t seed_high, uint32_t index_low, uint32_t index_high) {
-    const uint32_t hash = seed_low - 0x61C88647u;
-    const uint32_t hash2 = ((hash ^ (hash >> 16u)) * 0x21F0AAADu) + seed_high;
-    const uint32_t hash3 = (hash2 ^ (hash2 >> 15u)) * 0x735A2D97u;
-    const uint32_t key = hash3 ^ (hash3 >> 15u);
-    const uint32_t hash4 = key + (index_high * 0x9E3779B9u);
-    const uint32_t hash5 = ((hash4 ^ (hash4 >> 16u)) * 0x21F0AAADu) + seed_low;
-    const uint32_t hash6 = (hash5 ^ (hash5 >> 15u)) * 0x735A2D97u;
-    const uint32_t key2 = hash6 ^ (hash6 >> 15u);
-    const uint32_t hash7 = seed_high - 0x61C88647u;
-    const uint32_t hash8 = ((hash7 ^ (hash7 >> 16u)) * 0x21F0AAADu) + key2;
-    const uint32_t hash9 = (hash8 ^ (hash8 >> 15u)) * 0x735A2D97u;
-    const uint32_t offset = key ^ (hash9 ^ (hash9 >> 15u));
-    const uint32_t hash10 = (index_low * 0x9E3779B9u) + offset;
-    const uint32_t hash11 = ((hash10 ^ (hash10 >> 16u)) * 0x21F0AAADu) + key2;
-    const uint32_t hash12 = (hash11 ^ (hash11 >> 15u)) * 0x735A2D97u;
-    return hash12 ^ (hash12 >> 15u);
+    const uint32_t golden_ratio = 0x9E3779B9u;
+
+    // Only the last line reads `index_low`, so a loop makes the keys once.
+    const uint32_t first_key = e5m2_impl_mix(seed_low + golden_ratio, seed_high);
+    const uint32_t second_key = e5m2_impl_mix(first_key + index_high * golden_ratio, seed_low);
+    const uint32_t offset = first_key ^ e5m2_impl_mix(seed_high + golden_ratio, second_key);
+    return e5m2_impl_mix(index_low * golden_ratio + offset, second_key);
+}
+
+// The leading zeros of a significand of 24 bits.
+PICOFLOAT_C_HELPER uint32_t e5m2_impl_significand_zeros(uint32_t significand) {
+    // Shift the leading zeros out, and count them.
+    uint32_t zeros = significand < 0x1000u ? 12u : 0u;
+    uint32_t normalized = significand << zeros;
+    uint32_t step = normalized < 0x40000u ? 6u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x200000u ? 3u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x800000u ? 1u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x800000u ? 1u : 0u;
+    return zeros + step;
+}
+
+// The nearest f32 to a significand with three more low bits, under an offset exponent field.
+PICOFLOAT_C_HELPER uint32_t e5m2_impl_round_and_pack(uint32_t significand, uint32_t exponent) {
+    const uint32_t offset = 512u;  // Added to exponent fields, to keep them positive.
+
+    const uint32_t normal_exponent = picofloat_c_max(exponent, offset + 1u);
+    const uint32_t subnormal_shift = picofloat_c_min(normal_exponent - exponent, 25u);
+    const uint32_t rounded = e5m2_impl_round_to_even(significand, subnormal_shift + 2u);
+    const uint32_t binades = picofloat_c_min(normal_exponent - (offset + 1u), 254u);
+    return picofloat_c_min((binades << 23u) + rounded, 0x7F800000u);
 }
 
 // The f32 quotient, or any NaN for a NaN.
 static inline uint32_t e5m2_impl_quotient(uint32_t a, uint32_t b) {
-    const uint32_t magnitude = a & 0x7FFFFFFFu;
-    const uint32_t field = picofloat_c_max(magnitude >> 23u, 1u);
-    const uint32_t significand = magnitude - ((field - 1u) << 23u);
-    const uint32_t zeros = (significand < 0x1000u) ? 12u : 0u;
-    const uint32_t normalized = significand << zeros;
-    const uint32_t zeros2 = (normalized < 0x40000u) ? 6u : 0u;
-    const uint32_t normalized2 = normalized << zeros2;
-    const uint32_t zeros3 = (normalized2 < 0x200000u) ? 3u : 0u;
-    const uint32_t normalized3 = normalized2 << zeros3;
-    const uint32_t zeros4 = (normalized3 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized4 = normalized3 << zeros4;
-    const uint32_t zeros5 = (normalized4 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized5 = normalized4 << zeros5;
-    const uint32_t exponent = field + 512u - (zeros + zeros2 + zeros3 + zeros4 + zeros5);
-    const uint32_t magnitude2 = b & 0x7FFFFFFFu;
-    const uint32_t field2 = picofloat_c_max(magnitude2 >> 23u, 1u);
-    const uint32_t significand2 = magnitude2 - ((field2 - 1u) << 23u);
-    const uint32_t zeros6 = (significand2 < 0x1000u) ? 12u : 0u;
-    const uint32_t normalized6 = significand2 << zeros6;
-    const uint32_t zeros7 = (normalized6 < 0x40000u) ? 6u : 0u;
-    const uint32_t normalized7 = normalized6 << zeros7;
-    const uint32_t zeros8 = (normalized7 < 0x200000u) ? 3u : 0u;
-    const uint32_t normalized8 = normalized7 << zeros8;
-    const uint32_t zeros9 = (normalized8 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized9 = normalized8 << zeros9;
-    const uint32_t zeros10 = (normalized9 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized10 = normalized9 << zeros10;
-    const uint32_t exponent2 = field2 + 512u - (zeros6 + zeros7 + zeros8 + zeros9 + zeros10);
-    const uint32_t divisor = normalized10 | 0x800000u;
-    const uint32_t borrow = (normalized5 < divisor) ? 1u : 0u;
-    const uint32_t dividend = (normalized5 << borrow) << 7u;
-    const uint32_t digit = dividend / divisor;
-    const uint32_t dividend2 = (dividend - (digit * divisor)) << 8u;
-    const uint32_t digit2 = dividend2 / divisor;
-    const uint32_t quotient = (digit << 8u) + digit2;
-    const uint32_t dividend3 = (dividend2 - (digit2 * divisor)) << 8u;
-    const uint32_t digit3 = dividend3 / divisor;
-    const uint32_t quotient2 = (quotient << 8u) + digit3;
-    const uint32_t dividend4 = (dividend3 - (digit3 * divisor)) << 2u;
-    const uint32_t digit4 = dividend4 / divisor;
-    const uint32_t quotient3 = (quotient2 << 2u) + digit4;
-    const uint32_t remainder = dividend4 - (digit4 * divisor);
-    const uint32_t exponent3 = exponent + 639u - exponent2 - borrow;
-    const uint32_t unrounded = (quotient3 << 1u) | picofloat_c_min(remainder, 1u);
-    const uint32_t normal_exponent = picofloat_c_max(exponent3, 513u);
-    const uint32_t below_half = picofloat_c_min(normal_exponent - exponent3, 25u) + 2u;
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const uint32_t short_of_tie = unrounded - 1u;
-    const uint32_t odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    const uint32_t rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
-    const uint32_t finite = picofloat_c_min((picofloat_c_min(normal_exponent - 513u, 254u) << 23u) + rounded, 0x7F800000u);
-    const bool part = magnitude < 1u;
-    const uint32_t over_zero = part ? 0x7FC00000u : picofloat_c_max(magnitude, 0x7F800000u);
-    const bool part2 = magnitude < 0x7F800000u;
-    const uint32_t over_finite = (magnitude2 < 1u) ? over_zero : (part2 ? (part ? 0u : finite) : magnitude);
-    const uint32_t over_infinity = part2 ? 0u : 0x7FC00000u;
-    const uint32_t unsigned_result = (magnitude2 < 0x7F800000u) ? over_finite : ((0x7F800000u < magnitude2) ? 0x7FC00000u : over_infinity);
-    return unsigned_result | ((a ^ b) & 0x80000000u);
+    const uint32_t offset = 512u;  // Added to exponent fields, to keep them positive.
+    const uint32_t bias = 127u;
+
+    const uint32_t a_magnitude = a & 0x7FFFFFFFu;
+    const uint32_t a_field = picofloat_c_max(a_magnitude >> 23u, 1u);
+    uint32_t a_significand = a_magnitude - ((a_field - 1u) << 23u);
+    const uint32_t a_zeros = e5m2_impl_significand_zeros(a_significand);
+    a_significand = a_significand << a_zeros;
+    const uint32_t a_exponent = a_field + offset - a_zeros;
+    const uint32_t b_magnitude = b & 0x7FFFFFFFu;
+    const uint32_t b_field = picofloat_c_max(b_magnitude >> 23u, 1u);
+    uint32_t b_significand = b_magnitude - ((b_field - 1u) << 23u);
+    const uint32_t b_zeros = e5m2_impl_significand_zeros(b_significand);
+    b_significand = b_significand << b_zeros;
+    const uint32_t b_exponent = b_field + offset - b_zeros;
+    const uint32_t divisor = b_significand | 0x800000u;
+    const uint32_t borrow = a_significand < divisor ? 1u : 0u;
+    // Long division, as many bits at a time as fit a word.
+    uint32_t dividend = (a_significand << borrow) << 7u;
+    uint32_t quotient = dividend / divisor;
+    uint32_t remainder = dividend - quotient * divisor;
+    dividend = remainder << 8u;
+    uint32_t digit = dividend / divisor;
+    remainder = dividend - digit * divisor;
+    quotient = (quotient << 8u) + digit;
+    dividend = remainder << 8u;
+    digit = dividend / divisor;
+    remainder = dividend - digit * divisor;
+    quotient = (quotient << 8u) + digit;
+    dividend = remainder << 2u;
+    digit = dividend / divisor;
+    remainder = dividend - digit * divisor;
+    quotient = (quotient << 2u) + digit;
+    const uint32_t exponent = a_exponent + offset + bias - b_exponent - borrow;
+    uint32_t finite = e5m2_impl_round_and_pack((quotient << 1u) | picofloat_c_min(remainder, 1u), exponent);
+    const uint32_t over_zero = a_magnitude == 0u ? 0x7FC00000u : picofloat_c_max(a_magnitude, 0x7F800000u);
+    finite = a_magnitude == 0u ? 0u : finite;
+    const uint32_t over_number = a_magnitude < 0x7F800000u ? finite : a_magnitude;
+    const uint32_t over_finite = b_magnitude == 0u ? over_zero : over_number;
+    const uint32_t over_infinity = a_magnitude < 0x7F800000u ? 0u : 0x7FC00000u;
+    const uint32_t over_special = b_magnitude > 0x7F800000u ? 0x7FC00000u : over_infinity;
+    const uint32_t absolute = b_magnitude < 0x7F800000u ? over_finite : over_special;
+    return absolute | ((a ^ b) & 0x80000000u);
 }
 
-// The f32 quotient, on bits.
+// The f32 quotient, on bits. A NaN in `a` comes through.
 static inline uint32_t e5m2_impl_divide(uint32_t a, uint32_t b) {
     const uint32_t result = e5m2_impl_quotient(a, b);
-    const uint32_t magnitude = a & 0x7FFFFFFFu;
-    const uint32_t magnitude2 = result & 0x7FFFFFFFu;
-    return (0x7F800000u < magnitude2) ? ((0x7F800000u < magnitude) ? a : 0x7FC00000u) : result;
+    const uint32_t if_nan = (a & 0x7FFFFFFFu) > 0x7F800000u ? a : 0x7FC00000u;
+    return (result & 0x7FFFFFFFu) > 0x7F800000u ? if_nan : result;
 }
 
 // The code of the f32 quotient value / scale.
@@ -387,64 +490,47 @@ static inline uint8_t e5m2_from_f32_scaled(float value, float scale) {
 
 // The f32 product, or any NaN for a NaN.
 static inline uint32_t e5m2_impl_product(uint32_t a, uint32_t b) {
-    const uint32_t magnitude = a & 0x7FFFFFFFu;
-    const uint32_t field = picofloat_c_max(magnitude >> 23u, 1u);
-    const uint32_t significand = magnitude - ((field - 1u) << 23u);
-    const uint32_t zeros = (significand < 0x1000u) ? 12u : 0u;
-    const uint32_t normalized = significand << zeros;
-    const uint32_t zeros2 = (normalized < 0x40000u) ? 6u : 0u;
-    const uint32_t normalized2 = normalized << zeros2;
-    const uint32_t zeros3 = (normalized2 < 0x200000u) ? 3u : 0u;
-    const uint32_t normalized3 = normalized2 << zeros3;
-    const uint32_t zeros4 = (normalized3 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized4 = normalized3 << zeros4;
-    const uint32_t zeros5 = (normalized4 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized5 = normalized4 << zeros5;
-    const uint32_t exponent = field + 512u - (zeros + zeros2 + zeros3 + zeros4 + zeros5);
-    const uint32_t magnitude2 = b & 0x7FFFFFFFu;
-    const uint32_t field2 = picofloat_c_max(magnitude2 >> 23u, 1u);
-    const uint32_t significand2 = magnitude2 - ((field2 - 1u) << 23u);
-    const uint32_t zeros6 = (significand2 < 0x1000u) ? 12u : 0u;
-    const uint32_t normalized6 = significand2 << zeros6;
-    const uint32_t zeros7 = (normalized6 < 0x40000u) ? 6u : 0u;
-    const uint32_t normalized7 = normalized6 << zeros7;
-    const uint32_t zeros8 = (normalized7 < 0x200000u) ? 3u : 0u;
-    const uint32_t normalized8 = normalized7 << zeros8;
-    const uint32_t zeros9 = (normalized8 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized9 = normalized8 << zeros9;
-    const uint32_t zeros10 = (normalized9 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized10 = normalized9 << zeros10;
-    const uint32_t exponent2 = field2 + 512u - (zeros6 + zeros7 + zeros8 + zeros9 + zeros10);
-    const uint32_t part = normalized5 >> 12u;
-    const uint32_t part2 = normalized10 & 0xFFFu;
-    const uint32_t part3 = normalized5 & 0xFFFu;
-    const uint32_t part4 = normalized10 >> 12u;
-    const uint32_t middle = (part * part2) + (part3 * part4);
-    const uint32_t low = (part3 * part2) + ((middle & 0xFFFu) << 12u);
-    const uint32_t high = (part * part4) + (middle >> 12u);
+    const uint32_t offset = 512u;  // Added to exponent fields, to keep them positive.
+    const uint32_t bias = 127u;
+
+    const uint32_t a_magnitude = a & 0x7FFFFFFFu;
+    const uint32_t a_field = picofloat_c_max(a_magnitude >> 23u, 1u);
+    uint32_t a_significand = a_magnitude - ((a_field - 1u) << 23u);
+    const uint32_t a_zeros = e5m2_impl_significand_zeros(a_significand);
+    a_significand = a_significand << a_zeros;
+    const uint32_t a_exponent = a_field + offset - a_zeros;
+    const uint32_t b_magnitude = b & 0x7FFFFFFFu;
+    const uint32_t b_field = picofloat_c_max(b_magnitude >> 23u, 1u);
+    uint32_t b_significand = b_magnitude - ((b_field - 1u) << 23u);
+    const uint32_t b_zeros = e5m2_impl_significand_zeros(b_significand);
+    b_significand = b_significand << b_zeros;
+    const uint32_t b_exponent = b_field + offset - b_zeros;
+    // Multiply in halves of 12 bits.
+    const uint32_t a_high = a_significand >> 12u;
+    const uint32_t a_low = a_significand & 0xFFFu;
+    const uint32_t b_high = b_significand >> 12u;
+    const uint32_t b_low = b_significand & 0xFFFu;
+    const uint32_t middle = a_high * b_low + a_low * b_high;
+    const uint32_t low = a_low * b_low + ((middle & 0xFFFu) << 12u);
+    const uint32_t high = a_high * b_high + (middle >> 12u);
+    // Keep the top 28 of the 48 bits, with a sticky bit.
     const uint32_t product = ((high << 4u) + (low >> 20u)) | picofloat_c_min(low & 0xFFFFFu, 1u);
     const uint32_t carry = product >> 27u;
-    const uint32_t exponent3 = exponent + exponent2 + carry - 639u;
-    const uint32_t unrounded = (product >> carry) | (product & 1u);
-    const uint32_t normal_exponent = picofloat_c_max(exponent3, 513u);
-    const uint32_t below_half = picofloat_c_min(normal_exponent - exponent3, 25u) + 2u;
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const uint32_t short_of_tie = unrounded - 1u;
-    const uint32_t odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    const uint32_t rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
-    const uint32_t finite = picofloat_c_min((picofloat_c_min(normal_exponent - 513u, 254u) << 23u) + rounded, 0x7F800000u);
-    const uint32_t part5 = picofloat_c_max(magnitude, magnitude2);
-    const bool part6 = picofloat_c_min(magnitude, magnitude2) < 1u;
-    const uint32_t unsigned_result = (part5 < 0x7F800000u) ? (part6 ? 0u : finite) : (part6 ? 0x7FC00000u : part5);
-    return unsigned_result | ((a ^ b) & 0x80000000u);
+    const uint32_t exponent = a_exponent + b_exponent + carry - offset - bias;
+    const uint32_t finite = e5m2_impl_round_and_pack((product >> carry) | (product & 1u), exponent);
+    const bool has_zero = picofloat_c_min(a_magnitude, b_magnitude) == 0u;
+    const uint32_t larger = picofloat_c_max(a_magnitude, b_magnitude);
+    const uint32_t of_numbers = has_zero ? 0u : finite;
+    const uint32_t of_specials = has_zero ? 0x7FC00000u : larger;
+    const uint32_t absolute = larger < 0x7F800000u ? of_numbers : of_specials;
+    return absolute | ((a ^ b) & 0x80000000u);
 }
 
-// The f32 product, on bits.
+// The f32 product, on bits. A NaN in `a` comes through.
 static inline uint32_t e5m2_impl_multiply(uint32_t a, uint32_t b) {
     const uint32_t result = e5m2_impl_product(a, b);
-    const uint32_t magnitude = a & 0x7FFFFFFFu;
-    const uint32_t magnitude2 = result & 0x7FFFFFFFu;
-    return (0x7F800000u < magnitude2) ? ((0x7F800000u < magnitude) ? a : 0x7FC00000u) : result;
+    const uint32_t if_nan = (a & 0x7FFFFFFFu) > 0x7F800000u ? a : 0x7FC00000u;
+    return (result & 0x7FFFFFFFu) > 0x7F800000u ? if_nan : result;
 }
 
 // The f32 product of a code's value and the scale.
@@ -471,8 +557,8 @@ static inline uint8_t e5m2_from_f32_scaled_stochastic(float value, float scale, 
 // If the frame is too short, returns false and leaves `*code` alone.
 static inline bool e5m2_read(
     const uint8_t *frame, size_t length, size_t bit_offset, uint8_t *code) {
-    const size_t first = bit_offset / 8u, skipped = bit_offset % 8u;
-    const size_t count = (skipped + 8u + 7u) / 8u;
+    const size_t code_bits = 8u, first = bit_offset / 8u, skipped = bit_offset % 8u;
+    const size_t count = (skipped + code_bits + 7u) / 8u;
     uint32_t window = 0u;
     if (first > length || count > length - first) {
         return false;
@@ -480,7 +566,7 @@ static inline bool e5m2_read(
     for (size_t i = 0u; i < count; i++) {
         window |= (uint32_t)frame[first + i] << (8u * i);
     }
-    *code = (uint8_t)((window >> skipped) & ((UINT32_C(1) << 8u) - 1u));
+    *code = (uint8_t)((window >> skipped) & ((UINT32_C(1) << code_bits) - 1u));
     return true;
 }
 

@@ -6,27 +6,44 @@
 // WGSL's f32 may lose infinities, NaNs and subnormals; the functions that take and give bits never
 // do. Names with `_impl_` are private.
 
+// position / 2^(below_half + 1), to the nearest integer, and to the even one at a tie.
+fn e5m2_impl_round_to_even(position: u32, below_half: u32) -> u32 {
+    // A tie now falls short of half a step, unless `odd` lifts it.
+    let just_below = position - 1u;
+    let odd = ((just_below >> below_half) >> 1u) & 1u;
+    let half_steps = (just_below + odd) >> below_half;
+    return (half_steps + 1u) >> 1u;
+}
+
 // The code of the f32 with these bits.
 fn e5m2_encode(bits: u32) -> u32 {
+    const min_normal_field = 113u;  // The f32 exponent field of the smallest normal value.
+    const dropped_bits = 22u;
+    const infinity_position = 0x8F000000u;
+    const infinity_code = 0x7Cu;
+    const payload_shift = 21u;
+    const payload_mask = 0x03u;
+    const nan_code = 0x7Eu;
+    const sign_shift = 7u;
+
     // Shift the sign out.
     let doubled = bits << 1u;
     let field = doubled >> 24u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    let rebias = min(field, 113u);
+    // Below the smallest normal value, the exponent turns into a shift.
+    let capped_field = min(field, min_normal_field);
     // The code in fixed point, as if the codes went on for ever.
-    let position = doubled - ((rebias - 1u) << 24u);
-    // A tie falls short of half a step, unless `odd` lifts it.
-    let short_of_tie = position - 1u;
-    let is_number = short_of_tie < 0x8F000000u;
-    // The fraction bits below half a step.
-    let below_half = min(113u - rebias + 21u, 31u);
-    let odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    let rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
+    let position = doubled - ((capped_field - 1u) << 24u);
+    // How many fraction bits it has.
+    let shift = min_normal_field - capped_field + dropped_bits;
+    let is_number = (position - 1u) < infinity_position;
+    let below_half = min(shift - 1u, 31u);
+    let rounded = e5m2_impl_round_to_even(position, below_half);
     // Overflow and infinity stop here.
-    let bounded = min(rounded, 124u);
-    let sign = (bits >> 31u) << 7u;
-    // So far a NaN has gone the way of infinity.
-    let code = bounded + select((((bits >> 21u) & 3u) | 0x7Eu) - 124u, 0u, is_number);
+    let bounded = min(rounded, infinity_code);
+    let payload = (bits >> payload_shift) & payload_mask;
+    // A NaN has come this far as infinity. Step on to its own code.
+    let code = bounded + select((payload | nan_code) - infinity_code, 0u, is_number);
+    let sign = (bits >> 31u) << sign_shift;
     return code | sign;
 }
 
@@ -36,23 +53,37 @@ fn e5m2_from_f32(value: f32) -> u32 {
 }
 
 // The f32 bits of a code. Bits above the format's width are ignored.
-fn e5m2_decode(code: u32) -> u32 {
-    let magnitude = (code & 0xFFu) & 0x7Fu;
-    let zeros = select(0u, 1u, (magnitude < 4u));
-    let normalized = magnitude << zeros;
-    let zeros2 = select(0u, 1u, (normalized < 4u));
-    let normalized2 = normalized << zeros2;
-    let is_zero = magnitude < 1u;
-    let lifted = select(normalized2 + ((112u - (zeros + zeros2)) << 2u), 0u, is_zero);
-    let finite = lifted << 21u;
-    let is_nan = 124u < magnitude;
-    let is_special = 123u < magnitude;
-    let bits = select(finite, (magnitude << 21u) | select(0x7F800000u, 0x7FC00000u, is_nan), is_special);
-    return bits | (((code & 0xFFu) >> 7u) << 31u);
+fn e5m2_decode(code_word: u32) -> u32 {
+    let code = code_word & 0xFFu;
+    const magnitude_mask = 0x7Fu;
+    const bias_difference = 112u;
+    const mantissa_bits = 2u;
+    const dropped_bits = 21u;
+    const infinity_code = 0x7Cu;
+    const max_code = 0x7Bu;
+    const sign_shift = 7u;
+
+    let magnitude = code & magnitude_mask;
+    // Shift the leading zeros out, and count them.
+    var zeros = select(0u, 1u, (magnitude < 4u));
+    var normalized = magnitude << zeros;
+    let step = select(0u, 1u, (normalized < 4u));
+    normalized = normalized << step;
+    zeros = zeros + step;
+    let raised = normalized + ((bias_difference - zeros) << mantissa_bits);
+    let rebiased = select(raised, 0u, (magnitude == 0u));
+    let finite = rebiased << dropped_bits;
+    let is_nan = magnitude > infinity_code;
+    let is_special = magnitude > max_code;
+    let special = (magnitude << dropped_bits) | select(0x7F800000u, 0x7FC00000u, is_nan);
+    let absolute = select(finite, special, is_special);
+    let sign = (code >> sign_shift) << 31u;
+    return absolute | sign;
 }
 
 // The value of a code.
-fn e5m2_to_f32(code: u32) -> f32 {
+fn e5m2_to_f32(code_word: u32) -> f32 {
+    let code = code_word & 0xFFu;
     return bitcast<f32>(e5m2_decode(code));
 }
 

@@ -37,130 +37,188 @@ static inline uint32_t picofloat_c_min(uint32_t a, uint32_t b) { return a < b ? 
 static inline uint32_t picofloat_c_max(uint32_t a, uint32_t b) { return a > b ? a : b; }
 #endif
 
+// A helper costs no call, even where the compiler optimises for size or not at all.
+#ifndef PICOFLOAT_C_HELPER
+#ifdef __GNUC__
+#define PICOFLOAT_C_HELPER __attribute__((always_inline)) static inline
+#else
+#define PICOFLOAT_C_HELPER static inline
+#endif
+#endif
+
 // A block's scale, from the largest of its values' bits without their signs.
 static inline uint8_t mxfp4_scale(uint32_t amax_bits) {
-    const uint32_t field = (amax_bits >> 23u) + 512u;
-    const uint32_t field2 = picofloat_c_max(field, 514u);
-    const uint32_t finite = (amax_bits < 1u) ? 0u : picofloat_c_min(field2 - 514u, 254u);
-    const uint32_t special = (0x7F800000u < amax_bits) ? 255u : 253u;
-    return (uint8_t)((amax_bits < 0x7F800000u) ? finite : special);
+    const uint32_t first_field = 514u;  // The exponent field, plus the offset, that gives code 0.
+    const uint32_t max_code = 0xFEu;
+    const uint32_t code_of_infinity = 253u;
+    const uint32_t offset = 512u;  // Added to exponent fields, to keep them positive.
+
+    const uint32_t field = (amax_bits >> 23u) + offset;
+    const uint32_t binades = picofloat_c_max(field, first_field) - first_field;
+    const uint32_t finite = amax_bits == 0u ? 0u : picofloat_c_min(binades, max_code);
+    const uint32_t special = amax_bits > 0x7F800000u ? (max_code + 1u) : code_of_infinity;
+    return (uint8_t)(amax_bits < 0x7F800000u ? finite : special);
 }
 
 // The f32 bits of what multiplies a block's values. A NaN scale gives NaN.
 static inline uint32_t mxfp4_reciprocal(uint8_t scale) {
-    const uint32_t field = 254u - (uint32_t)scale;
-    return (254u < (uint32_t)scale) ? 0x7FC00000u : picofloat_c_max(field << 23u, 0x400000u);
+    const uint32_t sum_of_biases = 254u;
+    const uint32_t max_code = 0xFEu;
+
+    const uint32_t field = sum_of_biases - (uint32_t)scale;
+    // With a field of 0 it is 2^-127, a subnormal.
+    const uint32_t power = picofloat_c_max(field << 23u, 0x400000u);
+    return (uint32_t)scale > max_code ? 0x7FC00000u : power;
 }
 
 // The f32 bits of what multiplies a block's elements.
 static inline uint32_t mxfp4_factor(uint8_t scale) {
-    const uint32_t lifted = (uint32_t)scale + 1u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    const uint32_t rebias = picofloat_c_min(lifted, 2u);
-    const uint32_t finite = ((lifted - (rebias - 1u)) << 23u) >> (2u - rebias);
-    const bool is_special = 254u < (uint32_t)scale;
+    const uint32_t f32_normal_field = 2u;  // The field at which f32's normal values start.
+    const uint32_t dropped_bits = 23u;
+    const uint32_t max_code = 0xFEu;
+
+    const uint32_t rebiased = (uint32_t)scale + 1u;
+    // Below the smallest normal value, the exponent turns into a shift.
+    const uint32_t capped_field = picofloat_c_min(rebiased, f32_normal_field);
+    const uint32_t significand = rebiased - (capped_field - 1u);
+    const uint32_t finite = (significand << dropped_bits) >> (f32_normal_field - capped_field);
+    const bool is_special = (uint32_t)scale > max_code;
     return is_special ? 0x7FC00000u : finite;
+}
+
+// The leading zeros of a significand of 24 bits.
+PICOFLOAT_C_HELPER uint32_t mxfp4_impl_significand_zeros(uint32_t significand) {
+    // Shift the leading zeros out, and count them.
+    uint32_t zeros = significand < 0x1000u ? 12u : 0u;
+    uint32_t normalized = significand << zeros;
+    uint32_t step = normalized < 0x40000u ? 6u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x200000u ? 3u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x800000u ? 1u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x800000u ? 1u : 0u;
+    return zeros + step;
+}
+
+// position / 2^(below_half + 1), to the nearest integer, and to the even one at a tie.
+PICOFLOAT_C_HELPER uint32_t mxfp4_impl_round_to_even(uint32_t position, uint32_t below_half) {
+    // A tie now falls short of half a step, unless `odd` lifts it.
+    const uint32_t just_below = position - 1u;
+    const uint32_t odd = ((just_below >> below_half) >> 1u) & 1u;
+    const uint32_t half_steps = (just_below + odd) >> below_half;
+    return (half_steps + 1u) >> 1u;
+}
+
+// The nearest f32 to a significand with three more low bits, under an offset exponent field.
+PICOFLOAT_C_HELPER uint32_t mxfp4_impl_round_and_pack(uint32_t significand, uint32_t exponent) {
+    const uint32_t offset = 512u;  // Added to exponent fields, to keep them positive.
+
+    const uint32_t normal_exponent = picofloat_c_max(exponent, offset + 1u);
+    const uint32_t subnormal_shift = picofloat_c_min(normal_exponent - exponent, 25u);
+    const uint32_t rounded = mxfp4_impl_round_to_even(significand, subnormal_shift + 2u);
+    const uint32_t binades = picofloat_c_min(normal_exponent - (offset + 1u), 254u);
+    return picofloat_c_min((binades << 23u) + rounded, 0x7F800000u);
 }
 
 // The f32 product, or any NaN for a NaN.
 static inline uint32_t mxfp4_impl_product(uint32_t a, uint32_t b) {
-    const uint32_t magnitude = a & 0x7FFFFFFFu;
-    const uint32_t field = picofloat_c_max(magnitude >> 23u, 1u);
-    const uint32_t significand = magnitude - ((field - 1u) << 23u);
-    const uint32_t zeros = (significand < 0x1000u) ? 12u : 0u;
-    const uint32_t normalized = significand << zeros;
-    const uint32_t zeros2 = (normalized < 0x40000u) ? 6u : 0u;
-    const uint32_t normalized2 = normalized << zeros2;
-    const uint32_t zeros3 = (normalized2 < 0x200000u) ? 3u : 0u;
-    const uint32_t normalized3 = normalized2 << zeros3;
-    const uint32_t zeros4 = (normalized3 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized4 = normalized3 << zeros4;
-    const uint32_t zeros5 = (normalized4 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized5 = normalized4 << zeros5;
-    const uint32_t exponent = field + 512u - (zeros + zeros2 + zeros3 + zeros4 + zeros5);
-    const uint32_t magnitude2 = b & 0x7FFFFFFFu;
-    const uint32_t field2 = picofloat_c_max(magnitude2 >> 23u, 1u);
-    const uint32_t significand2 = magnitude2 - ((field2 - 1u) << 23u);
-    const uint32_t zeros6 = (significand2 < 0x1000u) ? 12u : 0u;
-    const uint32_t normalized6 = significand2 << zeros6;
-    const uint32_t zeros7 = (normalized6 < 0x40000u) ? 6u : 0u;
-    const uint32_t normalized7 = normalized6 << zeros7;
-    const uint32_t zeros8 = (normalized7 < 0x200000u) ? 3u : 0u;
-    const uint32_t normalized8 = normalized7 << zeros8;
-    const uint32_t zeros9 = (normalized8 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized9 = normalized8 << zeros9;
-    const uint32_t zeros10 = (normalized9 < 0x800000u) ? 1u : 0u;
-    const uint32_t normalized10 = normalized9 << zeros10;
-    const uint32_t exponent2 = field2 + 512u - (zeros6 + zeros7 + zeros8 + zeros9 + zeros10);
-    const uint32_t part = normalized5 >> 12u;
-    const uint32_t part2 = normalized10 & 0xFFFu;
-    const uint32_t part3 = normalized5 & 0xFFFu;
-    const uint32_t part4 = normalized10 >> 12u;
-    const uint32_t middle = (part * part2) + (part3 * part4);
-    const uint32_t low = (part3 * part2) + ((middle & 0xFFFu) << 12u);
-    const uint32_t high = (part * part4) + (middle >> 12u);
+    const uint32_t offset = 512u;  // Added to exponent fields, to keep them positive.
+    const uint32_t bias = 127u;
+
+    const uint32_t a_magnitude = a & 0x7FFFFFFFu;
+    const uint32_t a_field = picofloat_c_max(a_magnitude >> 23u, 1u);
+    uint32_t a_significand = a_magnitude - ((a_field - 1u) << 23u);
+    const uint32_t a_zeros = mxfp4_impl_significand_zeros(a_significand);
+    a_significand = a_significand << a_zeros;
+    const uint32_t a_exponent = a_field + offset - a_zeros;
+    const uint32_t b_magnitude = b & 0x7FFFFFFFu;
+    const uint32_t b_field = picofloat_c_max(b_magnitude >> 23u, 1u);
+    uint32_t b_significand = b_magnitude - ((b_field - 1u) << 23u);
+    const uint32_t b_zeros = mxfp4_impl_significand_zeros(b_significand);
+    b_significand = b_significand << b_zeros;
+    const uint32_t b_exponent = b_field + offset - b_zeros;
+    // Multiply in halves of 12 bits.
+    const uint32_t a_high = a_significand >> 12u;
+    const uint32_t a_low = a_significand & 0xFFFu;
+    const uint32_t b_high = b_significand >> 12u;
+    const uint32_t b_low = b_significand & 0xFFFu;
+    const uint32_t middle = a_high * b_low + a_low * b_high;
+    const uint32_t low = a_low * b_low + ((middle & 0xFFFu) << 12u);
+    const uint32_t high = a_high * b_high + (middle >> 12u);
+    // Keep the top 28 of the 48 bits, with a sticky bit.
     const uint32_t product = ((high << 4u) + (low >> 20u)) | picofloat_c_min(low & 0xFFFFFu, 1u);
     const uint32_t carry = product >> 27u;
-    const uint32_t exponent3 = exponent + exponent2 + carry - 639u;
-    const uint32_t unrounded = (product >> carry) | (product & 1u);
-    const uint32_t normal_exponent = picofloat_c_max(exponent3, 513u);
-    const uint32_t below_half = picofloat_c_min(normal_exponent - exponent3, 25u) + 2u;
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const uint32_t short_of_tie = unrounded - 1u;
-    const uint32_t odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    const uint32_t rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
-    const uint32_t finite = picofloat_c_min((picofloat_c_min(normal_exponent - 513u, 254u) << 23u) + rounded, 0x7F800000u);
-    const uint32_t part5 = picofloat_c_max(magnitude, magnitude2);
-    const bool part6 = picofloat_c_min(magnitude, magnitude2) < 1u;
-    const uint32_t unsigned_result = (part5 < 0x7F800000u) ? (part6 ? 0u : finite) : (part6 ? 0x7FC00000u : part5);
-    return unsigned_result | ((a ^ b) & 0x80000000u);
+    const uint32_t exponent = a_exponent + b_exponent + carry - offset - bias;
+    const uint32_t finite = mxfp4_impl_round_and_pack((product >> carry) | (product & 1u), exponent);
+    const bool has_zero = picofloat_c_min(a_magnitude, b_magnitude) == 0u;
+    const uint32_t larger = picofloat_c_max(a_magnitude, b_magnitude);
+    const uint32_t of_numbers = has_zero ? 0u : finite;
+    const uint32_t of_specials = has_zero ? 0x7FC00000u : larger;
+    const uint32_t absolute = larger < 0x7F800000u ? of_numbers : of_specials;
+    return absolute | ((a ^ b) & 0x80000000u);
 }
 
 // The code of the f32 with these bits.
 static inline uint8_t mxfp4_impl_round(uint32_t bits) {
+    const uint32_t min_normal_field = 127u;  // The f32 exponent field of the smallest normal value.
+    const uint32_t dropped_bits = 23u;
+    const uint32_t max_code = 0x07u;
+    const uint32_t sign_shift = 3u;
+
     // Shift the sign out.
     const uint32_t doubled = bits << 1u;
     const uint32_t field = doubled >> 24u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    const uint32_t rebias = picofloat_c_min(field, 127u);
+    // Below the smallest normal value, the exponent turns into a shift.
+    const uint32_t capped_field = picofloat_c_min(field, min_normal_field);
     // The code in fixed point, as if the codes went on for ever.
-    const uint32_t position = doubled - ((rebias - 1u) << 24u);
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const uint32_t short_of_tie = position - 1u;
-    // The fraction bits below half a step.
-    const uint32_t below_half = picofloat_c_min(127u - rebias + 22u, 31u);
-    const uint32_t odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    const uint32_t rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
+    const uint32_t position = doubled - ((capped_field - 1u) << 24u);
+    // How many fraction bits it has.
+    const uint32_t shift = min_normal_field - capped_field + dropped_bits;
+    const uint32_t below_half = picofloat_c_min(shift - 1u, 31u);
+    const uint32_t rounded = mxfp4_impl_round_to_even(position, below_half);
     // Overflow and infinity stop here.
-    const uint32_t bounded = picofloat_c_min(rounded, 7u);
-    const uint32_t sign = (bits >> 31u) << 3u;
+    const uint32_t bounded = picofloat_c_min(rounded, max_code);
+    const uint32_t sign = (bits >> 31u) << sign_shift;
     return (uint8_t)(bounded | sign);
 }
 
 // The element for the f32 with these bits. Under a NaN scale it is 0.
 static inline uint8_t mxfp4_encode(uint32_t bits, uint32_t reciprocal_bits) {
-    const uint32_t scaled = (mxfp4_impl_product(bits, reciprocal_bits) & 0x7FFFFFFFu) | (bits & 0x80000000u);
+    const uint32_t product = mxfp4_impl_product(bits, reciprocal_bits);
+    // A product may drop a NaN's sign.
+    const uint32_t scaled = (product & 0x7FFFFFFFu) | (bits & 0x80000000u);
     const uint32_t code = (uint32_t)mxfp4_impl_round(scaled);
-    return (uint8_t)((0x7F800000u < reciprocal_bits) ? 0u : code);
+    return (uint8_t)(reciprocal_bits > 0x7F800000u ? 0u : code);
 }
 
 // The f32 bits of an element, before its block's scale.
 static inline uint32_t mxfp4_impl_value(uint8_t code) {
-    const uint32_t magnitude = (uint32_t)code & 7u;
-    const uint32_t zeros = (magnitude < 2u) ? 1u : 0u;
+    const uint32_t magnitude_mask = 0x07u;
+    const uint32_t bias_difference = 126u;
+    const uint32_t mantissa_bits = 1u;
+    const uint32_t dropped_bits = 22u;
+    const uint32_t sign_shift = 3u;
+
+    const uint32_t magnitude = (uint32_t)code & magnitude_mask;
+    // Shift the leading zeros out, and count them.
+    const uint32_t zeros = magnitude < 2u ? 1u : 0u;
     const uint32_t normalized = magnitude << zeros;
-    const bool is_zero = magnitude < 1u;
-    const uint32_t lifted = is_zero ? 0u : (normalized + ((126u - zeros) << 1u));
-    const uint32_t finite = lifted << 22u;
-    return finite | (((uint32_t)code >> 3u) << 31u);
+    const uint32_t raised = normalized + ((bias_difference - zeros) << mantissa_bits);
+    const uint32_t rebiased = magnitude == 0u ? 0u : raised;
+    const uint32_t finite = rebiased << dropped_bits;
+    const uint32_t sign = ((uint32_t)code >> sign_shift) << 31u;
+    return finite | sign;
 }
 
-// The f32 product, on bits.
+// The f32 product, on bits. A NaN in `a` comes through.
 static inline uint32_t mxfp4_impl_multiply(uint32_t a, uint32_t b) {
     const uint32_t result = mxfp4_impl_product(a, b);
-    const uint32_t magnitude = a & 0x7FFFFFFFu;
-    const uint32_t magnitude2 = result & 0x7FFFFFFFu;
-    return (0x7F800000u < magnitude2) ? ((0x7F800000u < magnitude) ? a : 0x7FC00000u) : result;
+    const uint32_t if_nan = (a & 0x7FFFFFFFu) > 0x7F800000u ? a : 0x7FC00000u;
+    return (result & 0x7FFFFFFFu) > 0x7F800000u ? if_nan : result;
 }
 
 // The f32 bits of an element's value.
@@ -170,21 +228,23 @@ static inline uint32_t mxfp4_decode(uint8_t code, uint32_t factor_bits) {
 
 // The element at `index` in a row.
 static inline uint8_t mxfp4_impl_read(const uint8_t *row, size_t index) {
-    const uint8_t *bytes = row + index / 8u * 4u;
-    const size_t first = index % 8u * 4u;
+    const size_t code_bits = 4u, first = index % 8u * code_bits;
+    const uint8_t *bytes = row + index / 8u * code_bits;
     uint32_t window = 0u;
-    for (size_t i = first / 8u; 8u * i < first + 4u; i++) {
+    for (size_t i = first / 8u; 8u * i < first + code_bits; i++) {
         window |= (uint32_t)bytes[i] << (8u * (i - first / 8u));
     }
-    return (uint8_t)((window >> (first % 8u)) & ((UINT32_C(1) << 4u) - 1u));
+    return (uint8_t)((window >> (first % 8u)) & ((UINT32_C(1) << code_bits) - 1u));
 }
 
 // Quantises one row, or a matrix whose rows are whole blocks.
 static inline void mxfp4_quantize(
     const float *values, uint8_t *scales, uint8_t *elements, size_t count) {
+    const size_t block_length = 32u;
+    const uint32_t code_bits = 4u;
     uint32_t pending = 0u, pending_bits = 0u;
     while (count > 0u) {
-        const size_t length = count < 32u ? count : 32u;
+        const size_t length = count < block_length ? count : block_length;
         uint32_t amax = 0u;
         for (size_t i = 0u; i < length; i++) {
             amax = picofloat_c_max(amax, picofloat_c_bits(values[i]) & 0x7FFFFFFFu);
@@ -193,7 +253,7 @@ static inline void mxfp4_quantize(
         const uint32_t reciprocal = mxfp4_reciprocal(*scales++);
         for (size_t i = 0u; i < length; i++) {
             pending |= (uint32_t)mxfp4_encode(picofloat_c_bits(*values++), reciprocal) << pending_bits;
-            for (pending_bits += 4u; pending_bits >= 8u; pending_bits -= 8u, pending >>= 8u) {
+            for (pending_bits += code_bits; pending_bits >= 8u; pending_bits -= 8u, pending >>= 8u) {
                 *elements++ = (uint8_t)pending;
             }
         }
@@ -207,9 +267,10 @@ static inline void mxfp4_quantize(
 // Dequantises one row, or a matrix whose rows are whole blocks.
 static inline void mxfp4_dequantize(
     const uint8_t *scales, const uint8_t *elements, float *values, size_t count) {
+    const size_t block_length = 32u;
     uint32_t factor = 0u;
     for (size_t i = 0u; i < count; i++) {
-        if (i % 32u == 0u) {
+        if (i % block_length == 0u) {
             factor = mxfp4_factor(*scales++);
         }
         values[i] = picofloat_c_float(mxfp4_decode(mxfp4_impl_read(elements, i), factor));
@@ -220,17 +281,18 @@ static inline void mxfp4_dequantize(
 static inline void mxfp4_matvec(
     const uint8_t *scales, const uint8_t *elements, const float *vector, float *product,
     size_t rows, size_t columns) {
+    const size_t block_length = 32u, code_bits = 4u;
     for (size_t row = 0u; row < rows; row++) {
         float total = 0.0f;
-        for (size_t first = 0u; first < columns; first += 32u) {
+        for (size_t first = 0u; first < columns; first += block_length) {
             float sum = 0.0f;
-            for (size_t i = first; i < columns && i < first + 32u; i++) {
+            for (size_t i = first; i < columns && i < first + block_length; i++) {
                 sum += picofloat_c_float(mxfp4_impl_value(mxfp4_impl_read(elements, i))) * vector[i];
             }
             total += sum * picofloat_c_float(mxfp4_factor(*scales++));
         }
         product[row] = total;
-        elements += columns / 8u * 4u + (columns % 8u * 4u + 7u) / 8u;
+        elements += columns / 8u * code_bits + (columns % 8u * code_bits + 7u) / 8u;
     }
 }
 

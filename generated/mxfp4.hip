@@ -119,123 +119,175 @@ PICOFLOAT_FUNCTION bool picofloat_divide(
 
 // A block's scale, from the largest of its values' bits without their signs.
 PICOFLOAT_FUNCTION unsigned char mxfp4_scale(unsigned amax_bits) {
-    const unsigned field = (amax_bits >> 23u) + 512u;
-    const unsigned field2 = picofloat_max(field, 514u);
-    const unsigned finite = (amax_bits < 1u) ? 0u : picofloat_min(field2 - 514u, 254u);
-    const unsigned special = (0x7F800000u < amax_bits) ? 255u : 253u;
-    return (unsigned char)((amax_bits < 0x7F800000u) ? finite : special);
+    const unsigned first_field = 514u;  // The exponent field, plus the offset, that gives code 0.
+    const unsigned max_code = 0xFEu;
+    const unsigned code_of_infinity = 253u;
+    const unsigned offset = 512u;  // Added to exponent fields, to keep them positive.
+
+    const unsigned field = (amax_bits >> 23u) + offset;
+    const unsigned binades = picofloat_max(field, first_field) - first_field;
+    const unsigned finite = amax_bits == 0u ? 0u : picofloat_min(binades, max_code);
+    const unsigned special = amax_bits > 0x7F800000u ? (max_code + 1u) : code_of_infinity;
+    return (unsigned char)(amax_bits < 0x7F800000u ? finite : special);
 }
 
 // The f32 bits of what multiplies a block's values. A NaN scale gives NaN.
 PICOFLOAT_FUNCTION unsigned mxfp4_reciprocal(unsigned char scale) {
-    const unsigned field = 254u - (unsigned)scale;
-    return (254u < (unsigned)scale) ? 0x7FC00000u : picofloat_max(field << 23u, 0x400000u);
+    const unsigned sum_of_biases = 254u;
+    const unsigned max_code = 0xFEu;
+
+    const unsigned field = sum_of_biases - (unsigned)scale;
+    // With a field of 0 it is 2^-127, a subnormal.
+    const unsigned power = picofloat_max(field << 23u, 0x400000u);
+    return (unsigned)scale > max_code ? 0x7FC00000u : power;
 }
 
 // The f32 bits of what multiplies a block's elements.
 PICOFLOAT_FUNCTION unsigned mxfp4_factor(unsigned char scale) {
-    const unsigned lifted = (unsigned)scale + 1u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    const unsigned rebias = picofloat_min(lifted, 2u);
-    const unsigned finite = ((lifted - (rebias - 1u)) << 23u) >> (2u - rebias);
-    const bool is_special = 254u < (unsigned)scale;
+    const unsigned f32_normal_field = 2u;  // The field at which f32's normal values start.
+    const unsigned dropped_bits = 23u;
+    const unsigned max_code = 0xFEu;
+
+    const unsigned rebiased = (unsigned)scale + 1u;
+    // Below the smallest normal value, the exponent turns into a shift.
+    const unsigned capped_field = picofloat_min(rebiased, f32_normal_field);
+    const unsigned significand = rebiased - (capped_field - 1u);
+    const unsigned finite = (significand << dropped_bits) >> (f32_normal_field - capped_field);
+    const bool is_special = (unsigned)scale > max_code;
     return is_special ? 0x7FC00000u : finite;
+}
+
+// The leading zeros of a significand of 24 bits.
+PICOFLOAT_FUNCTION unsigned mxfp4_impl_significand_zeros(unsigned significand) {
+    // Shift the leading zeros out, and count them.
+    unsigned zeros = significand < 0x1000u ? 12u : 0u;
+    unsigned normalized = significand << zeros;
+    unsigned step = normalized < 0x40000u ? 6u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x200000u ? 3u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x800000u ? 1u : 0u;
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = normalized < 0x800000u ? 1u : 0u;
+    return zeros + step;
+}
+
+// position / 2^(below_half + 1), to the nearest integer, and to the even one at a tie.
+PICOFLOAT_FUNCTION unsigned mxfp4_impl_round_to_even(unsigned position, unsigned below_half) {
+    // A tie now falls short of half a step, unless `odd` lifts it.
+    const unsigned just_below = position - 1u;
+    const unsigned odd = ((just_below >> below_half) >> 1u) & 1u;
+    const unsigned half_steps = (just_below + odd) >> below_half;
+    return (half_steps + 1u) >> 1u;
+}
+
+// The nearest f32 to a significand with three more low bits, under an offset exponent field.
+PICOFLOAT_FUNCTION unsigned mxfp4_impl_round_and_pack(unsigned significand, unsigned exponent) {
+    const unsigned offset = 512u;  // Added to exponent fields, to keep them positive.
+
+    const unsigned normal_exponent = picofloat_max(exponent, offset + 1u);
+    const unsigned subnormal_shift = picofloat_min(normal_exponent - exponent, 25u);
+    const unsigned rounded = mxfp4_impl_round_to_even(significand, subnormal_shift + 2u);
+    const unsigned binades = picofloat_min(normal_exponent - (offset + 1u), 254u);
+    return picofloat_min((binades << 23u) + rounded, 0x7F800000u);
 }
 
 // The f32 product, or any NaN for a NaN.
 PICOFLOAT_FUNCTION unsigned mxfp4_impl_product(unsigned a, unsigned b) {
     if (float exact = 0.0f; picofloat_multiply(a, b, exact)) return picofloat_bits(exact);
-    const unsigned magnitude = a & 0x7FFFFFFFu;
-    const unsigned field = picofloat_max(magnitude >> 23u, 1u);
-    const unsigned significand = magnitude - ((field - 1u) << 23u);
-    const unsigned zeros = (significand < 0x1000u) ? 12u : 0u;
-    const unsigned normalized = significand << zeros;
-    const unsigned zeros2 = (normalized < 0x40000u) ? 6u : 0u;
-    const unsigned normalized2 = normalized << zeros2;
-    const unsigned zeros3 = (normalized2 < 0x200000u) ? 3u : 0u;
-    const unsigned normalized3 = normalized2 << zeros3;
-    const unsigned zeros4 = (normalized3 < 0x800000u) ? 1u : 0u;
-    const unsigned normalized4 = normalized3 << zeros4;
-    const unsigned zeros5 = (normalized4 < 0x800000u) ? 1u : 0u;
-    const unsigned normalized5 = normalized4 << zeros5;
-    const unsigned exponent = field + 512u - (zeros + zeros2 + zeros3 + zeros4 + zeros5);
-    const unsigned magnitude2 = b & 0x7FFFFFFFu;
-    const unsigned field2 = picofloat_max(magnitude2 >> 23u, 1u);
-    const unsigned significand2 = magnitude2 - ((field2 - 1u) << 23u);
-    const unsigned zeros6 = (significand2 < 0x1000u) ? 12u : 0u;
-    const unsigned normalized6 = significand2 << zeros6;
-    const unsigned zeros7 = (normalized6 < 0x40000u) ? 6u : 0u;
-    const unsigned normalized7 = normalized6 << zeros7;
-    const unsigned zeros8 = (normalized7 < 0x200000u) ? 3u : 0u;
-    const unsigned normalized8 = normalized7 << zeros8;
-    const unsigned zeros9 = (normalized8 < 0x800000u) ? 1u : 0u;
-    const unsigned normalized9 = normalized8 << zeros9;
-    const unsigned zeros10 = (normalized9 < 0x800000u) ? 1u : 0u;
-    const unsigned normalized10 = normalized9 << zeros10;
-    const unsigned exponent2 = field2 + 512u - (zeros6 + zeros7 + zeros8 + zeros9 + zeros10);
-    const unsigned part = normalized5 >> 12u;
-    const unsigned part2 = normalized10 & 0xFFFu;
-    const unsigned part3 = normalized5 & 0xFFFu;
-    const unsigned part4 = normalized10 >> 12u;
-    const unsigned middle = (part * part2) + (part3 * part4);
-    const unsigned low = (part3 * part2) + ((middle & 0xFFFu) << 12u);
-    const unsigned high = (part * part4) + (middle >> 12u);
+    const unsigned offset = 512u;  // Added to exponent fields, to keep them positive.
+    const unsigned bias = 127u;
+
+    const unsigned a_magnitude = a & 0x7FFFFFFFu;
+    const unsigned a_field = picofloat_max(a_magnitude >> 23u, 1u);
+    unsigned a_significand = a_magnitude - ((a_field - 1u) << 23u);
+    const unsigned a_zeros = mxfp4_impl_significand_zeros(a_significand);
+    a_significand = a_significand << a_zeros;
+    const unsigned a_exponent = a_field + offset - a_zeros;
+    const unsigned b_magnitude = b & 0x7FFFFFFFu;
+    const unsigned b_field = picofloat_max(b_magnitude >> 23u, 1u);
+    unsigned b_significand = b_magnitude - ((b_field - 1u) << 23u);
+    const unsigned b_zeros = mxfp4_impl_significand_zeros(b_significand);
+    b_significand = b_significand << b_zeros;
+    const unsigned b_exponent = b_field + offset - b_zeros;
+    // Multiply in halves of 12 bits.
+    const unsigned a_high = a_significand >> 12u;
+    const unsigned a_low = a_significand & 0xFFFu;
+    const unsigned b_high = b_significand >> 12u;
+    const unsigned b_low = b_significand & 0xFFFu;
+    const unsigned middle = a_high * b_low + a_low * b_high;
+    const unsigned low = a_low * b_low + ((middle & 0xFFFu) << 12u);
+    const unsigned high = a_high * b_high + (middle >> 12u);
+    // Keep the top 28 of the 48 bits, with a sticky bit.
     const unsigned product = ((high << 4u) + (low >> 20u)) | picofloat_min(low & 0xFFFFFu, 1u);
     const unsigned carry = product >> 27u;
-    const unsigned exponent3 = exponent + exponent2 + carry - 639u;
-    const unsigned unrounded = (product >> carry) | (product & 1u);
-    const unsigned normal_exponent = picofloat_max(exponent3, 513u);
-    const unsigned below_half = picofloat_min(normal_exponent - exponent3, 25u) + 2u;
-    // A tie falls short of half a step, unless `odd` lifts it.
-    const unsigned short_of_tie = unrounded - 1u;
-    const unsigned odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    const unsigned rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
-    const unsigned finite = picofloat_min((picofloat_min(normal_exponent - 513u, 254u) << 23u) + rounded, 0x7F800000u);
-    const unsigned part5 = picofloat_max(magnitude, magnitude2);
-    const bool part6 = picofloat_min(magnitude, magnitude2) < 1u;
-    const unsigned unsigned_result = (part5 < 0x7F800000u) ? (part6 ? 0u : finite) : (part6 ? 0x7FC00000u : part5);
-    return unsigned_result | ((a ^ b) & 0x80000000u);
+    const unsigned exponent = a_exponent + b_exponent + carry - offset - bias;
+    const unsigned finite = mxfp4_impl_round_and_pack((product >> carry) | (product & 1u), exponent);
+    const bool has_zero = picofloat_min(a_magnitude, b_magnitude) == 0u;
+    const unsigned larger = picofloat_max(a_magnitude, b_magnitude);
+    const unsigned of_numbers = has_zero ? 0u : finite;
+    const unsigned of_specials = has_zero ? 0x7FC00000u : larger;
+    const unsigned absolute = larger < 0x7F800000u ? of_numbers : of_specials;
+    return absolute | ((a ^ b) & 0x80000000u);
 }
 
 // The code of the f32 with these bits.
 PICOFLOAT_FUNCTION unsigned char mxfp4_impl_round(unsigned bits) {
+    const unsigned min_normal_field = 127u;  // The f32 exponent field of the smallest normal value.
+    const unsigned limit_bits = 0x40C00000u;  // The f32 at which overflow stops.
+    const unsigned anchor_per_binade = 0x800002u;
+    const unsigned anchor_offset = 0xAFFFF02u;
+    const unsigned code_mask = 0x0Fu;
+    const unsigned sign_shift = 3u;
+
     const unsigned magnitude = bits & 0x7FFFFFFFu;
-    // Overflow, infinity and NaN stop here.
-    const unsigned clamped = picofloat_min(magnitude, 0x40C00000u);
-    const unsigned field = picofloat_max(clamped >> 23u, 127u);
+    const unsigned clamped = picofloat_min(magnitude, limit_bits);
+    const unsigned field = picofloat_max(clamped >> 23u, min_normal_field);
     // A float whose last place is one step, and whose low bits count the binades.
-    const unsigned anchor = (field * 0x800002u) + 0xAFFFF02u;
+    const unsigned anchor = field * anchor_per_binade + anchor_offset;
     // The adder rounds, once.
     const unsigned sum = picofloat_bits(picofloat_float(clamped) + picofloat_float(anchor));
-    const unsigned rounded = sum & 0xFu;
-    const unsigned sign = (bits >> 31u) << 3u;
+    const unsigned rounded = sum & code_mask;
+    const unsigned sign = (bits >> 31u) << sign_shift;
     return (unsigned char)(rounded | sign);
 }
 
 // The element for the f32 with these bits. Under a NaN scale it is 0.
 PICOFLOAT_FUNCTION unsigned char mxfp4_encode(unsigned bits, unsigned reciprocal_bits) {
-    const unsigned scaled = (mxfp4_impl_product(bits, reciprocal_bits) & 0x7FFFFFFFu) | (bits & 0x80000000u);
+    const unsigned product = mxfp4_impl_product(bits, reciprocal_bits);
+    // A product may drop a NaN's sign.
+    const unsigned scaled = (product & 0x7FFFFFFFu) | (bits & 0x80000000u);
     const unsigned code = (unsigned)mxfp4_impl_round(scaled);
-    return (unsigned char)((0x7F800000u < reciprocal_bits) ? 0u : code);
+    return (unsigned char)(reciprocal_bits > 0x7F800000u ? 0u : code);
 }
 
 // The f32 bits of an element, before its block's scale.
 PICOFLOAT_FUNCTION unsigned mxfp4_impl_value(unsigned char code) {
-    const unsigned magnitude = (unsigned)code & 7u;
-    const unsigned zeros = (magnitude < 2u) ? 1u : 0u;
+    const unsigned magnitude_mask = 0x07u;
+    const unsigned bias_difference = 126u;
+    const unsigned mantissa_bits = 1u;
+    const unsigned dropped_bits = 22u;
+    const unsigned sign_shift = 3u;
+
+    const unsigned magnitude = (unsigned)code & magnitude_mask;
+    // Shift the leading zeros out, and count them.
+    const unsigned zeros = magnitude < 2u ? 1u : 0u;
     const unsigned normalized = magnitude << zeros;
-    const bool is_zero = magnitude < 1u;
-    const unsigned lifted = is_zero ? 0u : (normalized + ((126u - zeros) << 1u));
-    const unsigned finite = lifted << 22u;
-    return finite | (((unsigned)code >> 3u) << 31u);
+    const unsigned raised = normalized + ((bias_difference - zeros) << mantissa_bits);
+    const unsigned rebiased = magnitude == 0u ? 0u : raised;
+    const unsigned finite = rebiased << dropped_bits;
+    const unsigned sign = ((unsigned)code >> sign_shift) << 31u;
+    return finite | sign;
 }
 
-// The f32 product, on bits.
+// The f32 product, on bits. A NaN in `a` comes through.
 PICOFLOAT_FUNCTION unsigned mxfp4_impl_multiply(unsigned a, unsigned b) {
     const unsigned result = mxfp4_impl_product(a, b);
-    const unsigned magnitude = a & 0x7FFFFFFFu;
-    const unsigned magnitude2 = result & 0x7FFFFFFFu;
-    return (0x7F800000u < magnitude2) ? ((0x7F800000u < magnitude) ? a : 0x7FC00000u) : result;
+    const unsigned if_nan = (a & 0x7FFFFFFFu) > 0x7F800000u ? a : 0x7FC00000u;
+    return (result & 0x7FFFFFFFu) > 0x7F800000u ? if_nan : result;
 }
 
 // The f32 bits of an element's value.
@@ -489,12 +541,12 @@ PICOFLOAT_DEVICE picofloat_lanes<N, WIDTH> picofloat_fetch(
 PICOFLOAT_KERNEL void mxfp4_quantize_kernel(
     const float* __restrict__ values, unsigned char* __restrict__ scales, unsigned char* __restrict__ elements,
     unsigned long long count) {
-    constexpr unsigned N = mxfp4_impl_codec::GROUP<8>;
-    picofloat_stream<N, 32, 4>(
+    constexpr unsigned N = mxfp4_impl_codec::GROUP<8>, block_length = 32, code_bits = 4;
+    picofloat_stream<N, 32, code_bits>(
         values, elements, count, [=](picofloat_lanes<N, 32> lanes, unsigned long long first, unsigned length) {
             const auto floats = lanes;
-            const unsigned char scale = mxfp4_scale(picofloat_amax<32 / N>(floats));
-            if (length > 0 && first % 32 == 0) scales[first / 32] = scale;
+            const unsigned char scale = mxfp4_scale(picofloat_amax<block_length / N>(floats));
+            if (length > 0 && first % block_length == 0) scales[first / block_length] = scale;
             const unsigned reciprocal = mxfp4_reciprocal(scale);
             return mxfp4_impl_codec::encode(floats, reciprocal);
         });
@@ -504,10 +556,10 @@ PICOFLOAT_KERNEL void mxfp4_quantize_kernel(
 PICOFLOAT_KERNEL void mxfp4_dequantize_kernel(
     const unsigned char* __restrict__ scales, const unsigned char* __restrict__ elements, float* __restrict__ values,
     unsigned long long count) {
-    constexpr unsigned N = mxfp4_impl_codec::GROUP<4>;
-    picofloat_stream<N, 4, 32>(
-        elements, values, count, [=](picofloat_lanes<N, 4> lanes, unsigned long long first, unsigned length) {
-            const unsigned factor = length > 0 ? mxfp4_factor(scales[first / 32]) : 0;
+    constexpr unsigned N = mxfp4_impl_codec::GROUP<4>, block_length = 32, code_bits = 4;
+    picofloat_stream<N, code_bits, 32>(
+        elements, values, count, [=](picofloat_lanes<N, code_bits> lanes, unsigned long long first, unsigned length) {
+            const unsigned factor = length > 0 ? mxfp4_factor(scales[first / block_length]) : 0;
             const auto floats = mxfp4_impl_codec::decode(lanes, factor);
             return floats;
         });
@@ -518,19 +570,19 @@ PICOFLOAT_KERNEL void mxfp4_matvec_kernel(
     const unsigned char* __restrict__ scales, const unsigned char* __restrict__ elements,
     const float* __restrict__ vector, float* __restrict__ product, unsigned long long rows,
     unsigned long long columns) {
-    constexpr unsigned N = mxfp4_impl_codec::GROUP<8>;
-    const unsigned long long row_bytes = (columns * 4 + 7) / 8, row_scales = (columns + 32 - 1) / 32;
+    constexpr unsigned N = mxfp4_impl_codec::GROUP<8>, block_length = 32, code_bits = 4;
+    const unsigned long long row_bytes = (columns * code_bits + 7) / 8, row_scales = (columns + block_length - 1) / block_length;
     // 32 threads share a row.
     for (unsigned long long row = picofloat_thread() / 32; row < rows; row += picofloat_threads() / 32) {
         float total = 0.0f;
         for (unsigned long long index = threadIdx.x % 32; index * N < columns; index += 32) {
-            const auto codes = picofloat_fetch<N, 4>(elements + row * row_bytes, index, columns);
+            const auto codes = picofloat_fetch<N, code_bits>(elements + row * row_bytes, index, columns);
             const auto left = mxfp4_impl_codec::values(codes), right = picofloat_fetch<N, 32>(vector, index, columns);
             float sum = 0.0f;
             PICOFLOAT_UNROLL for (unsigned i = 0; i < N; i++) {
                 sum += picofloat_float(left.get(i)) * picofloat_float(right.get(i));
             }
-            total += sum * picofloat_float(mxfp4_factor(scales[row * row_scales + index * N / 32]));
+            total += sum * picofloat_float(mxfp4_factor(scales[row * row_scales + index * N / block_length]));
         }
         total = picofloat_reduce<32>(total, [](float a, float b) { return a + b; });
         if (threadIdx.x % 32 == 0) product[row] = total;

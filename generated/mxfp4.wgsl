@@ -9,81 +9,120 @@
 
 // A block's scale, from the largest of its values' bits without their signs.
 fn mxfp4_scale(amax_bits: u32) -> u32 {
-    let field = (amax_bits >> 23u) + 512u;
-    let field2 = max(field, 514u);
-    let finite = select(min(field2 - 514u, 254u), 0u, (amax_bits < 1u));
-    let special = select(253u, 255u, (0x7F800000u < amax_bits));
+    const first_field = 514u;  // The exponent field, plus the offset, that gives code 0.
+    const max_code = 0xFEu;
+    const code_of_infinity = 253u;
+    const offset = 512u;  // Added to exponent fields, to keep them positive.
+
+    let field = (amax_bits >> 23u) + offset;
+    let binades = max(field, first_field) - first_field;
+    let finite = select(min(binades, max_code), 0u, (amax_bits == 0u));
+    let special = select(code_of_infinity, max_code + 1u, (amax_bits > 0x7F800000u));
     return select(special, finite, (amax_bits < 0x7F800000u));
 }
 
 // The f32 bits of what multiplies a block's values. A NaN scale gives NaN.
-fn mxfp4_reciprocal(scale: u32) -> u32 {
-    let field = 254u - (scale & 0xFFu);
-    return select(max(field << 23u, 0x400000u), 0x7FC00000u, (254u < (scale & 0xFFu)));
+fn mxfp4_reciprocal(scale_word: u32) -> u32 {
+    let scale = scale_word & 0xFFu;
+    const sum_of_biases = 254u;
+    const max_code = 0xFEu;
+
+    let field = sum_of_biases - scale;
+    // With a field of 0 it is 2^-127, a subnormal.
+    let power = max(field << 23u, 0x400000u);
+    return select(power, 0x7FC00000u, (scale > max_code));
 }
 
 // The f32 bits of what multiplies a block's elements.
-fn mxfp4_factor(scale: u32) -> u32 {
-    let lifted = (scale & 0xFFu) + 1u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    let rebias = min(lifted, 2u);
-    let finite = ((lifted - (rebias - 1u)) << 23u) >> (2u - rebias);
-    let is_special = 254u < (scale & 0xFFu);
+fn mxfp4_factor(scale_word: u32) -> u32 {
+    let scale = scale_word & 0xFFu;
+    const f32_normal_field = 2u;  // The field at which f32's normal values start.
+    const dropped_bits = 23u;
+    const max_code = 0xFEu;
+
+    let rebiased = scale + 1u;
+    // Below the smallest normal value, the exponent turns into a shift.
+    let capped_field = min(rebiased, f32_normal_field);
+    let significand = rebiased - (capped_field - 1u);
+    let finite = (significand << dropped_bits) >> (f32_normal_field - capped_field);
+    let is_special = scale > max_code;
     return select(finite, 0x7FC00000u, is_special);
+}
+
+// The leading zeros of a significand of 24 bits.
+fn mxfp4_impl_significand_zeros(significand: u32) -> u32 {
+    // Shift the leading zeros out, and count them.
+    var zeros = select(0u, 12u, (significand < 0x1000u));
+    var normalized = significand << zeros;
+    var step = select(0u, 6u, (normalized < 0x40000u));
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = select(0u, 3u, (normalized < 0x200000u));
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = select(0u, 1u, (normalized < 0x800000u));
+    normalized = normalized << step;
+    zeros = zeros + step;
+    step = select(0u, 1u, (normalized < 0x800000u));
+    return zeros + step;
+}
+
+// position / 2^(below_half + 1), to the nearest integer, and to the even one at a tie.
+fn mxfp4_impl_round_to_even(position: u32, below_half: u32) -> u32 {
+    // A tie now falls short of half a step, unless `odd` lifts it.
+    let just_below = position - 1u;
+    let odd = ((just_below >> below_half) >> 1u) & 1u;
+    let half_steps = (just_below + odd) >> below_half;
+    return (half_steps + 1u) >> 1u;
+}
+
+// The nearest f32 to a significand with three more low bits, under an offset exponent field.
+fn mxfp4_impl_round_and_pack(significand: u32, exponent: u32) -> u32 {
+    const offset = 512u;  // Added to exponent fields, to keep them positive.
+
+    let normal_exponent = max(exponent, offset + 1u);
+    let subnormal_shift = min(normal_exponent - exponent, 25u);
+    let rounded = mxfp4_impl_round_to_even(significand, subnormal_shift + 2u);
+    let binades = min(normal_exponent - (offset + 1u), 254u);
+    return min((binades << 23u) + rounded, 0x7F800000u);
 }
 
 // The f32 product, or any NaN for a NaN.
 fn mxfp4_impl_any_product(a: u32, b: u32) -> u32 {
-    let magnitude = a & 0x7FFFFFFFu;
-    let field = max(magnitude >> 23u, 1u);
-    let significand = magnitude - ((field - 1u) << 23u);
-    let zeros = select(0u, 12u, (significand < 0x1000u));
-    let normalized = significand << zeros;
-    let zeros2 = select(0u, 6u, (normalized < 0x40000u));
-    let normalized2 = normalized << zeros2;
-    let zeros3 = select(0u, 3u, (normalized2 < 0x200000u));
-    let normalized3 = normalized2 << zeros3;
-    let zeros4 = select(0u, 1u, (normalized3 < 0x800000u));
-    let normalized4 = normalized3 << zeros4;
-    let zeros5 = select(0u, 1u, (normalized4 < 0x800000u));
-    let normalized5 = normalized4 << zeros5;
-    let exponent = field + 512u - (zeros + zeros2 + zeros3 + zeros4 + zeros5);
-    let magnitude2 = b & 0x7FFFFFFFu;
-    let field2 = max(magnitude2 >> 23u, 1u);
-    let significand2 = magnitude2 - ((field2 - 1u) << 23u);
-    let zeros6 = select(0u, 12u, (significand2 < 0x1000u));
-    let normalized6 = significand2 << zeros6;
-    let zeros7 = select(0u, 6u, (normalized6 < 0x40000u));
-    let normalized7 = normalized6 << zeros7;
-    let zeros8 = select(0u, 3u, (normalized7 < 0x200000u));
-    let normalized8 = normalized7 << zeros8;
-    let zeros9 = select(0u, 1u, (normalized8 < 0x800000u));
-    let normalized9 = normalized8 << zeros9;
-    let zeros10 = select(0u, 1u, (normalized9 < 0x800000u));
-    let normalized10 = normalized9 << zeros10;
-    let exponent2 = field2 + 512u - (zeros6 + zeros7 + zeros8 + zeros9 + zeros10);
-    let part = normalized5 >> 12u;
-    let part2 = normalized10 & 0xFFFu;
-    let part3 = normalized5 & 0xFFFu;
-    let part4 = normalized10 >> 12u;
-    let middle = (part * part2) + (part3 * part4);
-    let low = (part3 * part2) + ((middle & 0xFFFu) << 12u);
-    let high = (part * part4) + (middle >> 12u);
+    const offset = 512u;  // Added to exponent fields, to keep them positive.
+    const bias = 127u;
+
+    let a_magnitude = a & 0x7FFFFFFFu;
+    let a_field = max(a_magnitude >> 23u, 1u);
+    var a_significand = a_magnitude - ((a_field - 1u) << 23u);
+    let a_zeros = mxfp4_impl_significand_zeros(a_significand);
+    a_significand = a_significand << a_zeros;
+    let a_exponent = a_field + offset - a_zeros;
+    let b_magnitude = b & 0x7FFFFFFFu;
+    let b_field = max(b_magnitude >> 23u, 1u);
+    var b_significand = b_magnitude - ((b_field - 1u) << 23u);
+    let b_zeros = mxfp4_impl_significand_zeros(b_significand);
+    b_significand = b_significand << b_zeros;
+    let b_exponent = b_field + offset - b_zeros;
+    // Multiply in halves of 12 bits.
+    let a_high = a_significand >> 12u;
+    let a_low = a_significand & 0xFFFu;
+    let b_high = b_significand >> 12u;
+    let b_low = b_significand & 0xFFFu;
+    let middle = a_high * b_low + a_low * b_high;
+    let low = a_low * b_low + ((middle & 0xFFFu) << 12u);
+    let high = a_high * b_high + (middle >> 12u);
+    // Keep the top 28 of the 48 bits, with a sticky bit.
     let product = ((high << 4u) + (low >> 20u)) | min(low & 0xFFFFFu, 1u);
     let carry = product >> 27u;
-    let exponent3 = exponent + exponent2 + carry - 639u;
-    let unrounded = (product >> carry) | (product & 1u);
-    let normal_exponent = max(exponent3, 513u);
-    let below_half = min(normal_exponent - exponent3, 25u) + 2u;
-    // A tie falls short of half a step, unless `odd` lifts it.
-    let short_of_tie = unrounded - 1u;
-    let odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    let rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
-    let finite = min((min(normal_exponent - 513u, 254u) << 23u) + rounded, 0x7F800000u);
-    let part5 = max(magnitude, magnitude2);
-    let part6 = min(magnitude, magnitude2) < 1u;
-    let unsigned_result = select(select(part5, 0x7FC00000u, part6), select(finite, 0u, part6), (part5 < 0x7F800000u));
-    return unsigned_result | ((a ^ b) & 0x80000000u);
+    let exponent = a_exponent + b_exponent + carry - offset - bias;
+    let finite = mxfp4_impl_round_and_pack((product >> carry) | (product & 1u), exponent);
+    let has_zero = min(a_magnitude, b_magnitude) == 0u;
+    let larger = max(a_magnitude, b_magnitude);
+    let of_numbers = select(finite, 0u, has_zero);
+    let of_specials = select(larger, 0x7FC00000u, has_zero);
+    let absolute = select(of_specials, of_numbers, (larger < 0x7F800000u));
+    return absolute | ((a ^ b) & 0x80000000u);
 }
 
 // The same, by a short cut where the product is normal or `a` is 0.
@@ -113,53 +152,67 @@ fn mxfp4_impl_product(a: u32, b: u32) -> u32 {
 
 // The code of the f32 with these bits.
 fn mxfp4_impl_round(bits: u32) -> u32 {
+    const min_normal_field = 127u;  // The f32 exponent field of the smallest normal value.
+    const dropped_bits = 23u;
+    const max_code = 0x07u;
+    const sign_shift = 3u;
+
     // Shift the sign out.
     let doubled = bits << 1u;
     let field = doubled >> 24u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    let rebias = min(field, 127u);
+    // Below the smallest normal value, the exponent turns into a shift.
+    let capped_field = min(field, min_normal_field);
     // The code in fixed point, as if the codes went on for ever.
-    let position = doubled - ((rebias - 1u) << 24u);
-    // A tie falls short of half a step, unless `odd` lifts it.
-    let short_of_tie = position - 1u;
-    // The fraction bits below half a step.
-    let below_half = min(127u - rebias + 22u, 31u);
-    let odd = ((short_of_tie >> below_half) >> 1u) & 1u;
-    let rounded = (((short_of_tie + odd) >> below_half) + 1u) >> 1u;
+    let position = doubled - ((capped_field - 1u) << 24u);
+    // How many fraction bits it has.
+    let shift = min_normal_field - capped_field + dropped_bits;
+    let below_half = min(shift - 1u, 31u);
+    let rounded = mxfp4_impl_round_to_even(position, below_half);
     // Overflow and infinity stop here.
-    let bounded = min(rounded, 7u);
-    let sign = (bits >> 31u) << 3u;
+    let bounded = min(rounded, max_code);
+    let sign = (bits >> 31u) << sign_shift;
     return bounded | sign;
 }
 
 // The element for the f32 with these bits. Under a NaN scale it is 0.
 fn mxfp4_encode(bits: u32, reciprocal_bits: u32) -> u32 {
-    let scaled = (mxfp4_impl_product(bits, reciprocal_bits) & 0x7FFFFFFFu) | (bits & 0x80000000u);
-    let code = mxfp4_impl_round(scaled) & 0xFFu;
-    return select(code, 0u, (0x7F800000u < reciprocal_bits));
+    let product = mxfp4_impl_product(bits, reciprocal_bits);
+    // A product may drop a NaN's sign.
+    let scaled = (product & 0x7FFFFFFFu) | (bits & 0x80000000u);
+    let code = mxfp4_impl_round(scaled);
+    return select(code, 0u, (reciprocal_bits > 0x7F800000u));
 }
 
 // The f32 bits of an element, before its block's scale.
-fn mxfp4_impl_value(code: u32) -> u32 {
-    let magnitude = (code & 0xFFu) & 7u;
+fn mxfp4_impl_value(code_word: u32) -> u32 {
+    let code = code_word & 0xFFu;
+    const magnitude_mask = 0x07u;
+    const bias_difference = 126u;
+    const mantissa_bits = 1u;
+    const dropped_bits = 22u;
+    const sign_shift = 3u;
+
+    let magnitude = code & magnitude_mask;
+    // Shift the leading zeros out, and count them.
     let zeros = select(0u, 1u, (magnitude < 2u));
     let normalized = magnitude << zeros;
-    let is_zero = magnitude < 1u;
-    let lifted = select(normalized + ((126u - zeros) << 1u), 0u, is_zero);
-    let finite = lifted << 22u;
-    return finite | (((code & 0xFFu) >> 3u) << 31u);
+    let raised = normalized + ((bias_difference - zeros) << mantissa_bits);
+    let rebiased = select(raised, 0u, (magnitude == 0u));
+    let finite = rebiased << dropped_bits;
+    let sign = (code >> sign_shift) << 31u;
+    return finite | sign;
 }
 
-// The f32 product, on bits.
+// The f32 product, on bits. A NaN in `a` comes through.
 fn mxfp4_impl_multiply(a: u32, b: u32) -> u32 {
     let result = mxfp4_impl_product(a, b);
-    let magnitude = a & 0x7FFFFFFFu;
-    let magnitude2 = result & 0x7FFFFFFFu;
-    return select(result, select(0x7FC00000u, a, (0x7F800000u < magnitude)), (0x7F800000u < magnitude2));
+    let if_nan = select(0x7FC00000u, a, ((a & 0x7FFFFFFFu) > 0x7F800000u));
+    return select(result, if_nan, ((result & 0x7FFFFFFFu) > 0x7F800000u));
 }
 
 // The f32 bits of an element's value.
-fn mxfp4_decode(code: u32, factor_bits: u32) -> u32 {
+fn mxfp4_decode(code_word: u32, factor_bits: u32) -> u32 {
+    let code = code_word & 0xFFu;
     return mxfp4_impl_multiply(mxfp4_impl_value(code), factor_bits);
 }
 
@@ -253,6 +306,8 @@ fn mxfp4_impl_read(start: u32, first: u32, length: u32, stride: u32) -> u32 {
     }
     return codes;
 }
+
+const mxfp4_impl_block_length = 32u;
 
 // A word from each invocation, for the others to reduce.
 var<workgroup> mxfp4_impl_partials: array<u32, 128>;
@@ -365,7 +420,7 @@ fn mxfp4_quantize_kernel(
         mxfp4_impl_partials[local] = max(mxfp4_impl_amax(floats0), mxfp4_impl_amax(floats1));
         workgroupBarrier();
 
-        const sharers = 32u / 8u;
+        const sharers = mxfp4_impl_block_length / 8u;
         var amax = 0u;
         for (var i = 0u; i < sharers; i++) {
             amax = max(amax, mxfp4_impl_partials[local ^ i]);
@@ -381,7 +436,7 @@ fn mxfp4_quantize_kernel(
         let code6 = mxfp4_encode(floats1.z, reciprocal);
         let code7 = mxfp4_encode(floats1.w, reciprocal);
         let elements_start = args.elements_offset + tile / 8u * 4u;
-        let scales_start = args.scales_offset + tile / 32u;
+        let scales_start = args.scales_offset + tile / mxfp4_impl_block_length;
         mxfp4_impl_stage_elements(elements_start, local * 32u, code0 | (code1 << 4u) | (code2 << 8u) | (code3 << 12u)
             | (code4 << 16u) | (code5 << 20u) | (code6 << 24u) | (code7 << 28u));
         if local % sharers == 0u {
@@ -391,7 +446,7 @@ fn mxfp4_quantize_kernel(
 
         let length = min(args.count - tile, 1024u);
         mxfp4_impl_flush_elements(elements_start, length * 4u, local);
-        mxfp4_impl_flush_scales(scales_start, (length + 32u - 1u) / 32u * 8u, local);
+        mxfp4_impl_flush_scales(scales_start, (length + mxfp4_impl_block_length - 1u) / mxfp4_impl_block_length * 8u, local);
     }
 }
 
@@ -408,11 +463,11 @@ fn mxfp4_dequantize_kernel(
     for (var at = group.x * 512u + local * 4u; at < args.count + lead; at += groups.x * 512u) {
         let first = at - lead;
         // After a lead, the values from `split` on are in the next block.
-        let split = 32u - first % 32u;
-        let factor = mxfp4_impl_factor_at(args.scales_offset + first / 32u);
+        let split = mxfp4_impl_block_length - first % mxfp4_impl_block_length;
+        let factor = mxfp4_impl_factor_at(args.scales_offset + first / mxfp4_impl_block_length);
         var next = factor;
         if split < 4u {
-            next = mxfp4_impl_factor_at(args.scales_offset + (first + split) / 32u);
+            next = mxfp4_impl_factor_at(args.scales_offset + (first + split) / mxfp4_impl_block_length);
         }
         let codes0 = mxfp4_impl_read(args.elements_offset, first, 4u, 4u);
         let value0 = mxfp4_decode(codes0 & 0xFu, factor);
@@ -433,7 +488,7 @@ fn mxfp4_matvec_kernel(
     let args = mxfp4_impl_arguments;
     mxfp4_impl_fill_table(local);
     let row_bytes = args.columns / 8u * 4u + (args.columns % 8u * 4u + 7u) / 8u;
-    let row_scales = (args.columns + 32u - 1u) / 32u;
+    let row_scales = (args.columns + mxfp4_impl_block_length - 1u) / mxfp4_impl_block_length;
     const sharers = 128u / 4u;
     for (var tile = group.x * 4u; tile < args.rows; tile += groups.x * 4u) {
         workgroupBarrier();
@@ -458,7 +513,7 @@ fn mxfp4_matvec_kernel(
             sum += dot(bitcast<vec4<f32>>(mxfp4_impl_load(args.vector_offset, args.columns, first + 12u, 32u)), vec4(
                 mxfp4_impl_table[(codes1 >> 16u) & 0xFu], mxfp4_impl_table[(codes1 >> 20u) & 0xFu],
                 mxfp4_impl_table[(codes1 >> 24u) & 0xFu], mxfp4_impl_table[codes1 >> 28u]));
-            total += sum * bitcast<f32>(mxfp4_impl_factor_at(args.scales_offset + row * row_scales + first / 32u));
+            total += sum * bitcast<f32>(mxfp4_impl_factor_at(args.scales_offset + row * row_scales + first / mxfp4_impl_block_length));
         }
         mxfp4_impl_partials[local] = bitcast<u32>(total);
         workgroupBarrier();

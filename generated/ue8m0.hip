@@ -76,26 +76,40 @@ PICOFLOAT_FUNCTION picofloat_lanes<N, TO> picofloat_map(picofloat_lanes<N, FROM>
 
 // The code of the f32 with these bits.
 PICOFLOAT_FUNCTION unsigned char ue8m0_encode(unsigned bits) {
+    const unsigned lift = 1u;  // How many normal binades lie among the subnormals of f32.
+    const unsigned smallest_bits = 0x800000u;
+    const unsigned dropped_bits = 23u;
+    const unsigned max_code = 0xFEu;
+    const unsigned nan_code = 0xFFu;
+
     const unsigned magnitude = bits & 0x7FFFFFFFu;
-    const unsigned zeros = (magnitude < 0x800000u) ? 1u : 0u;
+    // Shift the leading zeros out, and count them.
+    const unsigned zeros = magnitude < 0x800000u ? 1u : 0u;
     const unsigned normalized = magnitude << zeros;
-    const unsigned lifted = normalized + ((1u - zeros) << 23u);
-    const bool is_nan = 0x7F800000u < magnitude;
-    const bool is_negative = 0x7FFFFFFFu < bits;
-    const unsigned rounded = (picofloat_max(lifted, 0x800000u) - 1u) >> 23u;
+    const unsigned lifted = normalized + ((lift - zeros) << 23u);
+    // The code in fixed point, as if the codes went on for ever.
+    const unsigned position = picofloat_max(lifted, smallest_bits) - smallest_bits;
+    const bool is_nan = magnitude > 0x7F800000u;
+    const bool is_negative = bits > 0x7FFFFFFFu;
+    const unsigned rounded = (position + ((1u << dropped_bits) - 1u)) >> dropped_bits;
     // Overflow and infinity stop here.
-    const unsigned bounded = picofloat_min(rounded, 254u);
+    const unsigned bounded = picofloat_min(rounded, max_code);
     const unsigned code = is_negative ? 0u : bounded;
-    return (unsigned char)(is_nan ? 255u : code);
+    return (unsigned char)(is_nan ? nan_code : code);
 }
 
 // The f32 bits of a code. Bits above the format's width are ignored.
 PICOFLOAT_FUNCTION unsigned ue8m0_decode(unsigned char code) {
-    const unsigned lifted = (unsigned)code + 1u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    const unsigned rebias = picofloat_min(lifted, 2u);
-    const unsigned finite = ((lifted - (rebias - 1u)) << 23u) >> (2u - rebias);
-    const bool is_special = 254u < (unsigned)code;
+    const unsigned f32_normal_field = 2u;  // The field at which f32's normal values start.
+    const unsigned dropped_bits = 23u;
+    const unsigned max_code = 0xFEu;
+
+    const unsigned rebiased = (unsigned)code + 1u;
+    // Below the smallest normal value, the exponent turns into a shift.
+    const unsigned capped_field = picofloat_min(rebiased, f32_normal_field);
+    const unsigned significand = rebiased - (capped_field - 1u);
+    const unsigned finite = (significand << dropped_bits) >> (f32_normal_field - capped_field);
+    const bool is_special = (unsigned)code > max_code;
     return is_special ? 0x7FC00000u : finite;
 }
 

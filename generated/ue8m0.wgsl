@@ -8,17 +8,26 @@
 
 // The code of the f32 with these bits.
 fn ue8m0_encode(bits: u32) -> u32 {
+    const lift = 1u;  // How many normal binades lie among the subnormals of f32.
+    const smallest_bits = 0x800000u;
+    const dropped_bits = 23u;
+    const max_code = 0xFEu;
+    const nan_code = 0xFFu;
+
     let magnitude = bits & 0x7FFFFFFFu;
+    // Shift the leading zeros out, and count them.
     let zeros = select(0u, 1u, (magnitude < 0x800000u));
     let normalized = magnitude << zeros;
-    let lifted = normalized + ((1u - zeros) << 23u);
-    let is_nan = 0x7F800000u < magnitude;
-    let is_negative = 0x7FFFFFFFu < bits;
-    let rounded = (max(lifted, 0x800000u) - 1u) >> 23u;
+    let lifted = normalized + ((lift - zeros) << 23u);
+    // The code in fixed point, as if the codes went on for ever.
+    let position = max(lifted, smallest_bits) - smallest_bits;
+    let is_nan = magnitude > 0x7F800000u;
+    let is_negative = bits > 0x7FFFFFFFu;
+    let rounded = (position + ((1u << dropped_bits) - 1u)) >> dropped_bits;
     // Overflow and infinity stop here.
-    let bounded = min(rounded, 254u);
+    let bounded = min(rounded, max_code);
     let code = select(bounded, 0u, is_negative);
-    return select(code, 255u, is_nan);
+    return select(code, nan_code, is_nan);
 }
 
 // The code of a value.
@@ -27,17 +36,24 @@ fn ue8m0_from_f32(value: f32) -> u32 {
 }
 
 // The f32 bits of a code. Bits above the format's width are ignored.
-fn ue8m0_decode(code: u32) -> u32 {
-    let lifted = (code & 0xFFu) + 1u;
-    // Below the smallest normal value, the exponent becomes a shift.
-    let rebias = min(lifted, 2u);
-    let finite = ((lifted - (rebias - 1u)) << 23u) >> (2u - rebias);
-    let is_special = 254u < (code & 0xFFu);
+fn ue8m0_decode(code_word: u32) -> u32 {
+    let code = code_word & 0xFFu;
+    const f32_normal_field = 2u;  // The field at which f32's normal values start.
+    const dropped_bits = 23u;
+    const max_code = 0xFEu;
+
+    let rebiased = code + 1u;
+    // Below the smallest normal value, the exponent turns into a shift.
+    let capped_field = min(rebiased, f32_normal_field);
+    let significand = rebiased - (capped_field - 1u);
+    let finite = (significand << dropped_bits) >> (f32_normal_field - capped_field);
+    let is_special = code > max_code;
     return select(finite, 0x7FC00000u, is_special);
 }
 
 // The value of a code.
-fn ue8m0_to_f32(code: u32) -> f32 {
+fn ue8m0_to_f32(code_word: u32) -> f32 {
+    let code = code_word & 0xFFu;
     return bitcast<f32>(ue8m0_decode(code));
 }
 

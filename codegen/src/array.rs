@@ -9,6 +9,7 @@ use crate::data::{self, DataError};
 use crate::ir::Type;
 use crate::print::{INDENT, wrap};
 use crate::program::code_type;
+use crate::template::{C_DATA, RUST_DATA, only_if};
 use crate::{Format, Spec, Target, template};
 
 const STREAM: &str = "The codes as a little-endian bit stream, padded with zeros.";
@@ -40,7 +41,7 @@ pub struct Array {
 
 #[derive(Clone, Debug)]
 enum Codes {
-    Loose(Format, Vec<u32>),
+    Unpacked(Format, Vec<u32>),
     Packed(Vec<u8>),
 }
 
@@ -56,7 +57,12 @@ impl Array {
         values: impl IntoIterator<Item = impl Into<f64>>,
     ) -> Result<Self, DataError> {
         let codes: Vec<u32> = values.into_iter().map(|value| data::encode(spec, value)).collect();
-        Self::of(name, format!("codes of {spec}"), codes.len(), Codes::Loose(spec.format(), codes))
+        Self::of(
+            name,
+            format!("codes of {spec}"),
+            codes.len(),
+            Codes::Unpacked(spec.format(), codes),
+        )
     }
 
     /// For the `picofloat` command, which has encoded the values. Not part of the public API.
@@ -84,7 +90,7 @@ impl Array {
     /// The same codes as the bytes of a dense bit stream, which `picofloat::packed` reads.
     #[must_use]
     pub fn packed(self) -> Self {
-        let Codes::Loose(format, codes) = &self.codes else { return self };
+        let Codes::Unpacked(format, codes) = &self.codes else { return self };
         let width = format.bits();
         let mut bytes = vec![0_u8; Position::<u8>::of(codes.len(), width).bytes()];
         for (index, &code) in codes.iter().enumerate() {
@@ -99,21 +105,13 @@ impl Array {
     ///
     /// For a target other than Rust and C.
     pub fn source(&self, target: Target) -> Result<String, DataError> {
-        let [text, scales_text, tensor_scale_text] = match target {
-            Target::Rust => [
-                include_str!("../templates/array.rs"),
-                include_str!("../templates/array.scales.rs"),
-                include_str!("../templates/array.tensor_scale.rs"),
-            ],
-            Target::C => [
-                include_str!("../templates/array.h"),
-                include_str!("../templates/array.scales.h"),
-                include_str!("../templates/array.tensor_scale.h"),
-            ],
+        let templates = match target {
+            Target::Rust => RUST_DATA,
+            Target::C => C_DATA,
             _ => return Err(DataError::Target(target)),
         };
         let (ty, length, elements, layout) = match &self.codes {
-            Codes::Loose(format, codes) => {
+            Codes::Unpacked(format, codes) => {
                 let ty = code_type(*format);
                 (ty, codes.len(), literals(codes, ty), "One code an element.")
             }
@@ -134,15 +132,13 @@ impl Array {
             ("scale_bytes", literals(&self.scales, Type::U8)),
             ("scale", format!("{:?}", self.tensor_scale.unwrap_or(1.0))),
         ]);
-        let parts = [
-            (!self.scales.is_empty(), scales_text),
-            (self.tensor_scale.is_some(), tensor_scale_text),
-        ];
-        let parts = parts.iter().filter(|(is_there, _)| *is_there);
-        let scales: String = parts.map(|(_, text)| template::fill(text, &values)).collect();
-        let digest = template::digest(&[&summary, &elements, &scales]);
-        values.extend([digest, ("elements", elements), ("scales", scales)]);
-        Ok(template::fill(text, &values))
+        let part = |is_there, name| only_if(is_there, template::fill(templates.get(name), &values));
+        let scales = part(!self.scales.is_empty(), "scales")
+            + &part(self.tensor_scale.is_some(), "tensor_scale");
+        values.push(template::digest(&[&summary, &elements, &scales]));
+        values
+            .extend([("elements", elements), ("scales", format!("\n{scales}").trim_end().into())]);
+        Ok(template::fill(templates.get("array"), &values))
     }
 }
 

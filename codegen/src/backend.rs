@@ -15,21 +15,17 @@ pub mod rust;
 pub mod wgsl;
 
 use crate::kernel::Kernel;
-use crate::part::Offer;
+use crate::part::AvailableParts;
 use crate::program::Lowering;
 use crate::unit::Unit;
-
-pub type Placeholders = Vec<(&'static str, String)>;
 
 pub struct Backend {
     pub name: &'static str,
     pub extension: &'static str,
     pub lowering: Lowering,
-    /// What starts a line comment.
-    pub comment: &'static str,
-    pub parts: Offer,
+    pub parts: AvailableParts,
     /// `None` if it has no block formats.
-    pub block_parts: Option<Offer>,
+    pub block_parts: Option<AvailableParts>,
     pub source: fn(&Unit) -> String,
     pub kernels: fn(&Unit) -> Vec<Kernel>,
 }

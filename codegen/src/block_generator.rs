@@ -2,7 +2,7 @@
 
 use minifloat_tables::block::{Element, Scale, Span, rule};
 
-use crate::part::Wishes;
+use crate::part::PartSelection;
 use crate::program::block::BlockProgram;
 use crate::program::check::{self, Fault};
 use crate::unit::{Block, Unit};
@@ -21,7 +21,7 @@ use crate::{BlockSpec, Kernel, Part, Target, UnsupportedSource, kernel, self_tes
 pub struct BlockGenerator {
     spec: BlockSpec,
     block: Block,
-    wishes: Wishes,
+    selection: PartSelection,
 }
 
 impl BlockGenerator {
@@ -33,7 +33,7 @@ impl BlockGenerator {
                 if run.is_power_of_two() =>
             {
                 let block = Block { format, scale, run };
-                Ok(Self { spec: spec.clone(), block, wishes: Wishes::default() })
+                Ok(Self { spec: spec.clone(), block, selection: PartSelection::default() })
             }
             _ => Err(UnsupportedSource(format!(
                 "{spec} has no generated source, which needs a scale of one byte for each run of \
@@ -45,32 +45,32 @@ impl BlockGenerator {
     /// Adds these parts to each language that has them.
     #[must_use]
     pub fn with(mut self, parts: &[Part]) -> Self {
-        self.wishes.add(parts, true);
+        self.selection.add(parts, true);
         self
     }
 
     /// Leaves these parts out.
     #[must_use]
     pub fn without(mut self, parts: &[Part]) -> Self {
-        self.wishes.add(parts, false);
+        self.selection.add(parts, false);
         self
     }
 
     /// The parts of a language's file.
     pub fn parts(&self, target: Target) -> Vec<Part> {
-        let offer = target.backend().block_parts.as_ref();
-        offer.map_or(Vec::new(), |offer| self.wishes.choose(offer))
+        let available = target.backend().block_parts.as_ref();
+        available.map_or(Vec::new(), |available| self.selection.resolve(available))
     }
 
     /// A file that stands alone, and is the same bytes on every run. Its functions are first run
     /// against the reference, on a block from each binade of `f32`.
     pub fn source(&self, target: Target) -> Result<String, UnsupportedSource> {
-        self.checked(self.unit(target)?).map(|unit| (unit.backend.source)(&unit))
+        self.checked(self.unit(target)?).map(|unit| (target.backend().source)(&unit))
     }
 
     /// The entry points of [`source`](Self::source). Only CUDA, HIP and WGSL have any.
     pub fn kernels(&self, target: Target) -> Vec<Kernel> {
-        self.unit(target).map_or(Vec::new(), |unit| (unit.backend.kernels)(&unit))
+        self.unit(target).map_or(Vec::new(), |unit| (target.backend().kernels)(&unit))
     }
 
     /// The entry points as JSON.
@@ -95,17 +95,16 @@ impl BlockGenerator {
 
     fn unit(&self, target: Target) -> Result<Unit, UnsupportedSource> {
         let (backend, Block { format: blocks, scale, .. }) = (target.backend(), self.block);
-        let offer = backend.block_parts.as_ref().ok_or_else(|| {
+        let available = backend.block_parts.as_ref().ok_or_else(|| {
             UnsupportedSource(format!(
                 "block formats have no {target} source, only c, cuda, hip and wgsl; \
                  in Rust, use `picofloat::block`"
             ))
         })?;
-        let (parts, flags) = (self.wishes.choose(offer), self.wishes.flags(offer));
+        let (parts, flags) = (self.selection.resolve(available), self.selection.flags(available));
         let (format, policy) = rule::rounded_as(blocks.element());
         let program = BlockProgram { format: blocks, scale, lowering: backend.lowering };
         Ok(Unit {
-            backend,
             prefix: self.spec.prefix(),
             title: self.title(),
             arguments: self.spec.arguments().map(|name| format!("{name}{flags} --target {target}")),

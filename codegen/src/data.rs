@@ -4,8 +4,8 @@ use std::fmt;
 
 use minifloat_tables::reference;
 
-use crate::backend::Placeholders;
 use crate::spec::{MAX_TABLE_BITS, NAME_RULE, is_portable_name};
+use crate::template::Placeholders;
 use crate::{Spec, Target};
 
 /// Why a [`Lookup`](crate::Lookup) or an [`Array`](crate::Array) has no source.

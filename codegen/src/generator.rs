@@ -2,8 +2,9 @@
 
 use minifloat_tables::{GoldenTable, Mismatch};
 
-use crate::part::Wishes;
-use crate::program::{Lowering, Program};
+use crate::part::PartSelection;
+use crate::program::Lowering;
+use crate::program::element::ElementProgram;
 use crate::unit::Unit;
 use crate::{Kernel, Part, Spec, Target, UnsupportedSource, kernel, self_test};
 
@@ -15,8 +16,8 @@ const TABLE_VERSION: u32 = 1;
 pub struct Generator {
     spec: Spec,
     table: GoldenTable,
-    programs: [Program; 3],
-    wishes: Wishes,
+    programs: [ElementProgram; 3],
+    selection: PartSelection,
 }
 
 impl Generator {
@@ -26,30 +27,30 @@ impl Generator {
     pub fn new(spec: &Spec) -> Result<Self, Mismatch> {
         let table = GoldenTable::new(spec.format(), spec.policy());
         let lowerings = [Lowering::Masks, Lowering::Selects, Lowering::Adds];
-        let programs = lowerings.map(|lowering| Program::new(spec, lowering));
+        let programs = lowerings.map(|lowering| ElementProgram::new(spec, lowering));
         for program in &programs {
             program.check(&table, &program.functions(Part::ALL))?;
         }
-        Ok(Self { spec: spec.clone(), table, programs, wishes: Wishes::default() })
+        Ok(Self { spec: spec.clone(), table, programs, selection: PartSelection::default() })
     }
 
     /// Adds these parts to each language that has them.
     #[must_use]
     pub fn with(mut self, parts: &[Part]) -> Self {
-        self.wishes.add(parts, true);
+        self.selection.add(parts, true);
         self
     }
 
     /// Leaves these parts out.
     #[must_use]
     pub fn without(mut self, parts: &[Part]) -> Self {
-        self.wishes.add(parts, false);
+        self.selection.add(parts, false);
         self
     }
 
     /// The parts of a language's file.
     pub fn parts(&self, target: Target) -> Vec<Part> {
-        self.wishes.choose(&target.backend().parts)
+        self.selection.resolve(&target.backend().parts)
     }
 
     /// A file that stands alone, and is the same bytes on every run.
@@ -75,9 +76,9 @@ impl Generator {
 
     pub(crate) fn unit(&self, target: Target) -> Unit {
         let (backend, parts) = (target.backend(), self.parts(target));
-        let (title, flags) = (self.spec.with_source_options(), self.wishes.flags(&backend.parts));
+        let (title, flags) =
+            (self.spec.with_source_options(), self.selection.flags(&backend.parts));
         Unit {
-            backend,
             prefix: self.spec.prefix(),
             arguments: Some(format!("'{title}'{flags} --target {target}")),
             title,

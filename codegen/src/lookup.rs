@@ -2,12 +2,13 @@
 
 use minifloat_tables::reference;
 
-use crate::backend::{Placeholders, c, rust, wgsl};
+use crate::backend::{c, rust, wgsl};
 use crate::data::{self, DataError};
-use crate::ir::{Bounds, Expr, Function, Node, Op, Signature, Table, Type};
+use crate::ir::{Builder, Signature, Table, Type};
 use crate::print::{self, Language};
 use crate::program::code_type;
 use crate::spec::MAX_TABLE_BITS;
+use crate::template::{C_DATA, GPU_FILE, Placeholders, RUST_DATA, WGSL_FILE};
 use crate::{Spec, Target, template};
 
 const GPU_QUALIFIERS: &str = "[[maybe_unused]] static __host__ __device__ __forceinline__";
@@ -16,25 +17,19 @@ const GPU_QUALIFIERS: &str = "[[maybe_unused]] static __host__ __device__ __forc
 pub trait Entry: Sealed {}
 
 pub trait Sealed: Copy {
-    const CLASS: Class;
+    /// What starts its name in Rust and WGSL: `u`, `i` or `f`.
+    const LETTER: char;
 
     /// Its bits; a signed integer's are extended.
     fn bits(self) -> u32;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Unsigned,
-    Signed,
-    Float,
-}
-
 macro_rules! impl_entry {
-    ($($class:ident: $($entry:ty),* => $bits:expr;)*) => {$($(
+    ($($letter:literal: $($entry:ty),* => $bits:expr;)*) => {$($(
         impl Entry for $entry {}
 
         impl Sealed for $entry {
-            const CLASS: Class = Class::$class;
+            const LETTER: char = $letter;
 
             fn bits(self) -> u32 {
                 $bits(self)
@@ -43,9 +38,9 @@ macro_rules! impl_entry {
     )*)*};
 }
 impl_entry! {
-    Unsigned: u8, u16, u32 => u32::from;
-    Signed: i8, i16, i32 => |value| i64::from(value) as u32;
-    Float: f32 => f32::to_bits;
+    'u': u8, u16, u32 => u32::from;
+    'i': i8, i16, i32 => |value| i64::from(value) as u32;
+    'f': f32 => f32::to_bits;
 }
 
 /// A function of a format of up to 8 bits, as source that computes it with one load.
@@ -66,7 +61,7 @@ pub struct Lookup {
     prefix: String,
     /// The lines that open the source.
     summary: String,
-    class: Class,
+    letter: char,
     ty: Type,
     entries: Vec<u32>,
 }
@@ -90,7 +85,7 @@ impl Lookup {
         Ok(Self {
             summary: format!("{name}: an entry for each code of {input}"),
             prefix,
-            class: E::CLASS,
+            letter: E::LETTER,
             ty: Type::holding(u32::MAX >> (32 - 8 * size_of::<E>())),
             entries: values.map(|bits| function(f32::from_bits(bits)).bits()).collect(),
         })
@@ -119,44 +114,44 @@ impl Lookup {
     /// For a target other than Rust, C, CUDA, HIP and WGSL.
     pub fn source(&self, target: Target) -> Result<String, DataError> {
         let prefix = self.prefix.clone();
-        let (width, letter) = (self.ty.bits(), self.class.letter());
-        let (text, function, mut values) = match target {
+        let (width, letter) = (self.ty.bits(), self.letter);
+        let (templates, function, mut values) = match target {
             Target::Rust => {
                 let values =
                     vec![("allow", rust::ALLOW.into()), ("entry", format!("{letter}{width}"))];
                 let language = rust::Rust { prefix, section: None };
-                (include_str!("../templates/lookup.rs"), self.print(&language, self.ty), values)
+                (RUST_DATA, self.print(&language, self.ty), values)
             }
             Target::C | Target::Cuda | Target::Hip => {
                 let is_gpu = target != Target::C;
                 let qualifiers = if is_gpu { GPU_QUALIFIERS } else { "static inline" };
                 let dialect = c::Dialect { prefix, section: None, is_gpu, qualifiers };
                 let values = self.c_placeholders(&dialect, target);
-                (include_str!("../templates/lookup.h"), self.print(&dialect, self.ty), values)
+                (C_DATA, self.print(&dialect, self.ty), values)
             }
             Target::Wgsl => {
                 let values = vec![("entry", format!("{letter}32"))];
                 let language = wgsl::Wgsl { prefix };
-                (include_str!("../templates/lookup.wgsl"), self.print(&language, Type::U32), values)
+                (WGSL_FILE, self.print(&language, Type::U32), values)
             }
             _ => return Err(DataError::Target(target)),
         };
         values.extend([template::digest(&[&self.summary, &function]), ("function", function)]);
         values.extend(data::placeholders(&self.prefix, &self.summary));
-        Ok(template::fill(text, &values))
+        Ok(template::fill(templates.get("lookup"), &values))
     }
 
     fn c_placeholders(&self, dialect: &c::Dialect, target: Target) -> Placeholders {
         let bits = dialect.type_name(self.ty);
-        let entry = match self.class {
-            Class::Unsigned => bits.clone(),
-            Class::Signed if target == Target::C => bits.replace("uint", "int"),
-            Class::Signed => bits.replace("unsigned", "signed"),
-            Class::Float => "float".into(),
+        let entry = match self.letter {
+            'u' => bits.clone(),
+            'i' if target == Target::C => bits.replace("uint", "int"),
+            'i' => bits.replace("unsigned", "signed"),
+            _ => "float".into(),
         };
         let (includes, side) = match target {
             Target::C => ("\n#include <stdint.h>\n", ""),
-            Target::Hip => (include_str!("../templates/includes.hip"), "GPU_"),
+            Target::Hip => (GPU_FILE.get("hip_includes"), "GPU_"),
             _ => ("", "GPU_"),
         };
         vec![
@@ -169,8 +164,7 @@ impl Lookup {
         ]
     }
 
-    /// The table, and the function that loads from it. The builder is not used, since it would fold
-    /// a table of zeros away and leave the parameter unused.
+    /// The table, and the function that loads from it.
     fn print(&self, language: &dyn Language, returns: Type) -> String {
         let table = Table {
             name: "entries",
@@ -179,32 +173,11 @@ impl Lookup {
             columns: None,
             holds_rows: false,
         };
-        let signature = Signature {
-            name: "bits",
-            doc: "The bits of a code's entry. Bits above the format's width are ignored.",
-            params: vec![("code", Type::U8)],
-            returns,
-        };
-        let mut steps = vec![Expr::Param(0)];
-        if self.entries.len() < 1 << u8::BITS {
-            steps.extend([Expr::Const(self.entries.len() as u32 - 1), Expr::Binary(Op::And, 0, 1)]);
-        }
-        steps.push(Expr::Lookup { table: 0, row: None, column: steps.len() - 1 });
-        let node = |expr| Node { expr, bounds: Bounds::ANY, label: None };
-        let nodes = steps.into_iter().map(node).collect();
-        let function =
-            Function { signature, intrinsic: None, tables: vec![table], callees: vec![], nodes };
+        let doc = "The bits of a code's entry. Bits above the format's width are ignored.";
+        let signature = Signature::new("bits", &[("code", Type::U8)], returns, doc);
+        let function = Builder::function(signature, |builder, params| {
+            builder.lookup(table, None, params[0] & ("code_mask", self.entries.len() as u32 - 1))
+        });
         print::functions(language, [&function]).concat()
-    }
-}
-
-impl Class {
-    /// What starts a type's name in Rust and WGSL.
-    fn letter(self) -> char {
-        match self {
-            Self::Unsigned => 'u',
-            Self::Signed => 'i',
-            Self::Float => 'f',
-        }
     }
 }

@@ -60,41 +60,41 @@ impl fmt::Display for Part {
 
 /// The parts that a kind of file has unless told otherwise, and those that it has on request.
 #[derive(Clone, Copy)]
-pub(crate) struct Offer {
+pub(crate) struct AvailableParts {
     pub default: &'static [Part],
     pub optional: &'static [Part],
 }
 
-impl Offer {
+impl AvailableParts {
     pub const NONE: Self = Self { default: &[], optional: &[] };
 }
 
 /// The parts that a user asked for or declined. The last word on a part counts.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Wishes(Vec<(Part, bool)>);
+pub(crate) struct PartSelection(Vec<(Part, bool)>);
 
-impl Wishes {
+impl PartSelection {
     pub fn add(&mut self, parts: &[Part], are_wanted: bool) {
         self.0.extend(parts.iter().map(|&part| (part, are_wanted)));
     }
 
-    pub fn choose(&self, offer: &Offer) -> Vec<Part> {
-        let is_chosen = |part: &Part| match self.0.iter().rfind(|wish| wish.0 == *part) {
-            Some((_, true)) if offer.optional.contains(part) => true,
+    pub fn resolve(&self, available: &AvailableParts) -> Vec<Part> {
+        let is_chosen = |part: &Part| match self.0.iter().rfind(|request| request.0 == *part) {
+            Some((_, true)) if available.optional.contains(part) => true,
             Some((_, false)) => false,
-            _ => offer.default.contains(part),
+            _ => available.default.contains(part),
         };
         Part::ALL.iter().copied().filter(is_chosen).collect()
     }
 
     /// The flags of `picofloat gen` that make the same choice.
-    pub fn flags(&self, offer: &Offer) -> String {
-        let chosen = self.choose(offer);
+    pub fn flags(&self, available: &AvailableParts) -> String {
+        let chosen = self.resolve(available);
         let flag = |flag: &str, parts: &[Part], but: &[Part]| {
             let names = parts.iter().filter(|part| !but.contains(part)).map(|part| part.name());
             let names = names.collect::<Vec<_>>().join(",");
             if names.is_empty() { names } else { format!(" --{flag} {names}") }
         };
-        flag("with", &chosen, offer.default) + &flag("without", offer.default, &chosen)
+        flag("with", &chosen, available.default) + &flag("without", available.default, &chosen)
     }
 }

@@ -2,19 +2,13 @@
 
 mod checksum;
 mod device;
-mod judge;
+mod expected;
 
 use minifloat_tables::GoldenTable;
 
+use crate::template::{HOST_TEST, SELF_TEST_FILE, only_if};
 use crate::unit::Unit;
 use crate::{Part, Target, UnsupportedSource};
-
-macro_rules! template {
-    ($name:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/self_test/", $name))
-    };
-}
-use template;
 
 /// An element format is judged by its `table`, and a block format by samples of the reference.
 pub fn source(
@@ -22,47 +16,40 @@ pub fn source(
     target: Target,
     table: Option<&GoldenTable>,
 ) -> Result<String, UnsupportedSource> {
-    let prefix = &unit.prefix;
-    let (build, word, (sources, program)) = match target {
-        Target::C => (format!("cc -O2 {prefix}_self_test.c"), "uint32_t", host(unit)),
+    let (compiler, extension, word) = match target {
+        Target::C => ("cc -O2", "c", "uint32_t"),
         Target::Cuda | Target::Hip if !unit.has(Part::Kernels) => {
             return Err(UnsupportedSource("a self-test needs the part `kernels`".into()));
         }
-        Target::Cuda => {
-            let build = format!("nvcc -std=c++17 -O3 -arch=sm_90 {prefix}_self_test.cu");
-            (build, "unsigned", device::parts(unit, "cuda"))
-        }
-        Target::Hip => {
-            let build = format!("hipcc -std=c++17 -O3 {prefix}_self_test.hip");
-            (build, "unsigned", device::parts(unit, "hip"))
-        }
+        Target::Cuda => ("nvcc -std=c++17 -O3 -arch=sm_90", "cu", "unsigned"),
+        Target::Hip => ("hipcc -std=c++17 -O3", "hip", "unsigned"),
         _ => {
             let message = format!("there is no self-test in {target}, only in c, cuda and hip");
             return Err(UnsupportedSource(message));
         }
     };
-    let judge = table.map(|table| judge::table(unit, table, word));
-    let judge = judge.or_else(|| unit.block.map(|block| judge::samples(unit, block, word)));
+    let (sources, program) =
+        if target == Target::C { host(unit) } else { device::parts(unit, target) };
+    let expected = table.map(|table| expected::table(unit, table, word));
+    let expected =
+        expected.or_else(|| unit.block.map(|block| expected::samples(unit, block, word)));
     let values = [
-        ("build", build),
+        ("build", format!("{compiler} {}_self_test.{extension}", unit.prefix)),
         ("sources", sources),
-        ("judge", judge.unwrap_or_default()),
-        ("program", program),
+        ("expected", expected.unwrap_or_default()),
+        ("program", program.trim_end().into()),
     ];
     let arguments = unit.arguments.as_ref().map(|arguments| format!("{arguments} --self-test"));
-    Ok(Unit { arguments, ..unit.clone() }.fill(template!("file.h"), &values))
+    Ok(Unit { arguments, ..unit.clone() }.fill(SELF_TEST_FILE.get("file"), &values))
 }
 
 /// The source under test, and the program.
 fn host(unit: &Unit) -> (String, String) {
-    let checks = match unit.block {
-        None => template!("host_elements.c"),
-        Some(_) => template!("host_blocks.c"),
-    };
+    let checks = HOST_TEST.get(if unit.block.is_some() { "host_blocks" } else { "host_elements" });
     let values = [
         ("code", format!("uint{}_t", unit.code_type().bits())),
-        ("tensor_argument", if unit.has_tensor_scale() { ", TENSOR_SCALE" } else { "" }.into()),
+        ("tensor_argument", only_if(unit.has_tensor_scale(), ", TENSOR_SCALE")),
     ];
-    let program = unit.fill(template!("host.c"), &[("checks", unit.fill(checks, &values))]);
-    ((unit.backend.source)(unit), program)
+    let program = unit.fill(HOST_TEST.get("host"), &[("checks", unit.fill(checks, &values))]);
+    ((Target::C.backend().source)(unit), program)
 }

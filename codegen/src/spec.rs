@@ -3,12 +3,11 @@
 mod error;
 mod lexer;
 mod options;
-mod parser;
+pub(crate) mod parser;
 mod predefined;
 pub(crate) mod section;
 
 use std::fmt;
-use std::str::FromStr;
 
 use minifloat_tables::{Format, Policy, Specials};
 
@@ -130,17 +129,4 @@ impl fmt::Display for Spec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} < {} >", self.name, self.bit_options())
     }
-}
-
-impl FromStr for Spec {
-    type Err = SpecError;
-
-    fn from_str(text: &str) -> Result<Self, SpecError> {
-        parser::parse(text, parser::BareName::Allowed)
-    }
-}
-
-/// Parses one declaration of `minifloat!`, where a name alone declares nothing.
-pub fn parse_declaration(text: &str) -> Result<Spec, SpecError> {
-    parser::parse(text, parser::BareName::Refused)
 }

@@ -1,4 +1,46 @@
-//! Plain substitution of `${name}`.
+//! Templates: files of named sections, with plain substitution of `${name}`.
+
+pub type Placeholders = Vec<(&'static str, String)>;
+
+/// A file in which a line `//--- name` starts each section.
+pub struct Sections(&'static str);
+
+macro_rules! templates {
+    ($($name:ident: $path:literal,)*) => {
+        $(pub const $name: Sections = Sections(include_str!(concat!("../templates/", $path)));)*
+    };
+}
+
+templates! {
+    C_FILE: "c.h",
+    C_DATA: "data.h",
+    RUST_DATA: "data.rs",
+    GPU_FILE: "gpu/file.cuh",
+    GPU_CODECS: "gpu/codecs.cuh",
+    GPU_NATIVE: "gpu/native.cuh",
+    GPU_MEMORY: "gpu/memory.cuh",
+    GPU_KERNELS: "gpu/kernels.cuh",
+    WGSL_FILE: "wgsl/file.wgsl",
+    WGSL_MEMORY: "wgsl/memory.wgsl",
+    WGSL_KERNELS: "wgsl/kernels.wgsl",
+    SELF_TEST_FILE: "self_test/file.h",
+    HOST_TEST: "self_test/host.c",
+    DEVICE_CHECKS: "self_test/device_checks.cuh",
+}
+
+impl Sections {
+    /// Panics, as [`fill`] does, on a name that the file lacks.
+    pub fn get(&self, name: &str) -> &'static str {
+        let mut sections = self.0.split("//--- ").filter_map(|section| section.split_once('\n'));
+        let section = sections.find(|(heading, _)| heading.trim_end() == name);
+        section.unwrap_or_else(|| panic!("a template lacks the section `{name}`")).1
+    }
+}
+
+/// The text if it is wanted, and else nothing.
+pub fn only_if(is_wanted: bool, text: impl Into<String>) -> String {
+    if is_wanted { text.into() } else { String::new() }
+}
 
 /// Fills a template. What is filled in is not scanned again.
 ///

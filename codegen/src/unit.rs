@@ -4,14 +4,12 @@ use minifloat_tables::block::BlockFormat;
 use minifloat_tables::stream::mask;
 use minifloat_tables::{Format, Policy};
 
-use crate::backend::Backend;
 use crate::ir::{Function, Type};
 use crate::part::Part;
 use crate::template;
 
 #[derive(Clone)]
 pub struct Unit {
-    pub backend: &'static Backend,
     /// What starts every name.
     pub prefix: String,
     /// The spec, or a block format in words.
@@ -45,6 +43,11 @@ impl Unit {
         self.block.is_some_and(|block| block.format.has_tensor_scale())
     }
 
+    /// Whether it packs codes closer than the lanes of a word.
+    pub fn has_dense_words(&self) -> bool {
+        self.has(Part::Packed) && self.bits() != self.lane_bits()
+    }
+
     /// The width of a code.
     pub fn bits(&self) -> u32 {
         self.block.map_or(self.format.bits(), |block| block.format.element_bits())
@@ -63,20 +66,20 @@ impl Unit {
     /// Fills a template with `values`, and with the placeholders that every template has.
     pub fn fill(&self, template: &str, values: &[(&str, String)]) -> String {
         let common = [
-            ("banner", self.banner()),
+            ("banner", self.banner("//")),
             ("prefix", self.prefix.clone()),
             ("PREFIX", self.prefix.to_ascii_uppercase()),
             template::digest(&[&self.title]),
             ("bits", self.bits().to_string()),
             ("lane_bits", self.lane_bits().to_string()),
+            ("run", self.block.map_or(1, |block| block.run).to_string()),
             ("lanes", (32 / self.lane_bits()).to_string()),
         ];
-        let run = self.block.map(|block| ("run", block.run.to_string()));
-        template::fill(template, &[values, &common, run.as_slice()].concat())
+        template::fill(template, &[values, &common].concat())
     }
 
-    fn banner(&self) -> String {
-        let comment = self.backend.comment;
+    /// The lines that open the file, each after `comment`.
+    pub fn banner(&self, comment: &str) -> String {
         let title = self.title.replace('\n', &format!("\n{comment} "));
         let remake = self.arguments.as_ref().map_or(String::new(), |arguments| {
             format!(" To make it again:\n{comment} picofloat gen {arguments}")

@@ -3,6 +3,9 @@
 use crate::part::Part;
 use crate::unit::Unit;
 
+/// Groups of threads end with an atomic, so a launch of `tensor_scale` has few, with long loops.
+pub const VALUES_PER_REDUCING_THREAD: u32 = 256;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
     Encode,
@@ -11,6 +14,19 @@ pub enum Operation {
     Quantize,
     Dequantize,
     Matvec,
+}
+
+impl Operation {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Encode => "encode",
+            Self::Decode => "decode",
+            Self::TensorScale => "tensor_scale",
+            Self::Quantize => "quantize",
+            Self::Dequantize => "dequantize",
+            Self::Matvec => "matvec",
+        }
+    }
 }
 
 /// The wide side of a conversion.
@@ -32,6 +48,11 @@ impl Float {
 
     pub fn bits(self) -> u32 {
         if self == Self::F32 { 32 } else { 16 }
+    }
+
+    /// How many fill the widest load or store.
+    pub fn per_access(self) -> u32 {
+        128 / self.bits()
     }
 }
 
@@ -58,10 +79,11 @@ impl Variant {
         let mut variants = Vec::new();
         for &operation in operations {
             let has_halves = unit.has(Part::Halves) && operation != Matvec;
-            let can_draw = unit.has(Part::Stochastic) && matches!(operation, Encode | Quantize);
+            let has_stochastic =
+                unit.has(Part::Stochastic) && matches!(operation, Encode | Quantize);
             let floats = [Float::F32, Float::F16, Float::Bf16];
             for float in floats.into_iter().filter(|&float| has_halves || float == Float::F32) {
-                let allowed = [can_pack, unit.has(Part::Scaled), can_draw];
+                let allowed = [can_pack, unit.has(Part::Scaled), has_stochastic];
                 let choices = (0..8).map(|choice| [1, 2, 4].map(|bit| choice & bit != 0));
                 let choices = choices.filter(|choice| (0..3).all(|i| allowed[i] || !choice[i]));
                 variants.extend(choices.map(|[is_packed, is_scaled, is_stochastic]| Self {
@@ -78,16 +100,8 @@ impl Variant {
 
     /// What stands between the prefix and `_kernel`, such as `encode_bf16_packed`.
     pub fn name(self) -> String {
-        let operation = match self.operation {
-            Operation::Encode => "encode",
-            Operation::Decode => "decode",
-            Operation::TensorScale => "tensor_scale",
-            Operation::Quantize => "quantize",
-            Operation::Dequantize => "dequantize",
-            Operation::Matvec => "matvec",
-        };
         let words = [
-            (operation, true),
+            (self.operation.name(), true),
             (self.float.name(), self.float != Float::F32),
             ("packed", self.is_packed),
             ("scaled", self.is_scaled),

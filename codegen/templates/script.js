@@ -10,7 +10,7 @@ ${banner}
 function ${prefix}_impl_bits(value) {
     var sign = value < 0 || 1 / value < 0 ? 0x80000000 : 0;
     var scaled = Math.abs(value);
-    var field = 150;
+    var field = 150; // At this exponent field, a significand is an integer.
     if (!isFinite(value)) {
         return isNaN(value) ? 0x7FC00000 : sign + 0x7F800000;
     }
@@ -48,12 +48,13 @@ ${functions}
  * @returns {number}
  */
 function ${prefix}_read(frame, bit_offset) {
-    if (!(bit_offset >= 0 && bit_offset % 1 === 0 && bit_offset + ${bits} <= frame.length * 8)) {
+    var CODE_BITS = ${bits};
+    if (!(bit_offset >= 0 && bit_offset % 1 === 0 && bit_offset + CODE_BITS <= frame.length * 8)) {
         throw new RangeError(
             "no ${bits}-bit code at bit " + bit_offset + " of a " + frame.length + "-byte frame");
     }
     var code = 0;
-    for (var i = 0; i < ${bits}; i++) {
+    for (var i = 0; i < CODE_BITS; i++) {
         var bit = bit_offset + i;
         code |= ((frame[Math.floor(bit / 8)] >>> (bit % 8)) & 1) << i;
     }

@@ -90,33 +90,52 @@ PICOFLOAT_FUNCTION picofloat_lanes<N, TO> picofloat_map(picofloat_lanes<N, FROM>
 
 // The code of the f32 with these bits.
 PICOFLOAT_FUNCTION unsigned char e5m2_encode(unsigned bits) {
+    const unsigned min_normal_field = 113u;  // The f32 exponent field of the smallest normal value.
+    const unsigned limit_bits = 0x47800000u;  // The f32 at which overflow stops.
+    const unsigned payload_mask = 0x600000u;
+    const unsigned nan_stand_in = 0x47C00000u;  // The f32 that rounds to NaN's code.
+    const unsigned anchor_per_binade = 0x800004u;
+    const unsigned anchor_offset = 0xA7FFE3Cu;
+    const unsigned code_mask = 0xFFu;
+    const unsigned sign_shift = 7u;
+
     const unsigned magnitude = bits & 0x7FFFFFFFu;
-    const bool is_nan = 0x7F800000u < magnitude;
-    // Overflow, infinity and NaN stop here.
-    const unsigned clamped = picofloat_min(magnitude, 0x47800000u);
-    // A NaN becomes the value that its code would have.
-    const unsigned number = is_nan ? ((bits & 0x600000u) | 0x47C00000u) : clamped;
-    const unsigned field = picofloat_max(number >> 23u, 113u);
+    const bool is_nan = magnitude > 0x7F800000u;
+    const unsigned clamped = picofloat_min(magnitude, limit_bits);
+    const unsigned number = is_nan ? ((bits & payload_mask) | nan_stand_in) : clamped;
+    const unsigned field = picofloat_max(number >> 23u, min_normal_field);
     // A float whose last place is one step, and whose low bits count the binades.
-    const unsigned anchor = (field * 0x800004u) + 0xA7FFE3Cu;
+    const unsigned anchor = field * anchor_per_binade + anchor_offset;
     // The adder rounds, once.
     const unsigned sum = picofloat_bits(picofloat_float(number) + picofloat_float(anchor));
-    const unsigned rounded = sum & 0xFFu;
-    const unsigned sign = (bits >> 31u) << 7u;
+    const unsigned rounded = sum & code_mask;
+    const unsigned sign = (bits >> 31u) << sign_shift;
     return (unsigned char)(rounded | sign);
 }
 
 // The f32 bits of a code. Bits above the format's width are ignored.
 PICOFLOAT_FUNCTION unsigned e5m2_decode(unsigned char code) {
-    const unsigned magnitude = (unsigned)code & 0x7Fu;
-    const unsigned shifted = magnitude << 21u;
+    const unsigned magnitude_mask = 0x7Fu;
+    const unsigned min_normal_bits = 0x38800000u;
+    const unsigned dropped_bits = 21u;
+    const unsigned minus_min_normal = 0xB8800000u;
+    const unsigned min_normal_code = 0x04u;
+    const unsigned infinity_code = 0x7Cu;
+    const unsigned max_code = 0x7Bu;
+    const unsigned sign_shift = 7u;
+
+    const unsigned magnitude = (unsigned)code & magnitude_mask;
+    const unsigned aligned = magnitude << dropped_bits;
     // Lend it a hidden bit, and take that away again. This is exact.
-    const unsigned subnormal = picofloat_bits(picofloat_float(shifted + 0x38800000u) + picofloat_float(0xB8800000u));
-    const unsigned finite = (magnitude < 4u) ? subnormal : (shifted + 0x38000000u);
-    const bool is_nan = 124u < magnitude;
-    const bool is_special = 123u < magnitude;
-    const unsigned bits = is_special ? (shifted | (is_nan ? 0x7FC00000u : 0x7F800000u)) : finite;
-    return bits | (((unsigned)code >> 7u) << 31u);
+    const unsigned subnormal = picofloat_bits(picofloat_float(aligned + min_normal_bits) + picofloat_float(minus_min_normal));
+    const unsigned normal = aligned + (min_normal_bits - 0x800000u);
+    const unsigned finite = magnitude < min_normal_code ? subnormal : normal;
+    const bool is_nan = magnitude > infinity_code;
+    const bool is_special = magnitude > max_code;
+    const unsigned special = aligned | (is_nan ? 0x7FC00000u : 0x7F800000u);
+    const unsigned absolute = is_special ? special : finite;
+    const unsigned sign = ((unsigned)code >> sign_shift) << 31u;
+    return absolute | sign;
 }
 
 // Several values at a time, between f32 bits and codes that lie STRIDE bits apart.
@@ -446,33 +465,52 @@ PICOFLOAT_FUNCTION picofloat_lanes<N, TO> picofloat_map(picofloat_lanes<N, FROM>
 
 // The code of the f32 with these bits.
 PICOFLOAT_FUNCTION unsigned char e5m2_native_encode(unsigned bits) {
+    const unsigned min_normal_field = 113u;  // The f32 exponent field of the smallest normal value.
+    const unsigned limit_bits = 0x47800000u;  // The f32 at which overflow stops.
+    const unsigned payload_mask = 0x600000u;
+    const unsigned nan_stand_in = 0x47C00000u;  // The f32 that rounds to NaN's code.
+    const unsigned anchor_per_binade = 0x800004u;
+    const unsigned anchor_offset = 0xA7FFE3Cu;
+    const unsigned code_mask = 0xFFu;
+    const unsigned sign_shift = 7u;
+
     const unsigned magnitude = bits & 0x7FFFFFFFu;
-    const bool is_nan = 0x7F800000u < magnitude;
-    // Overflow, infinity and NaN stop here.
-    const unsigned clamped = picofloat_min(magnitude, 0x47800000u);
-    // A NaN becomes the value that its code would have.
-    const unsigned number = is_nan ? ((bits & 0x600000u) | 0x47C00000u) : clamped;
-    const unsigned field = picofloat_max(number >> 23u, 113u);
+    const bool is_nan = magnitude > 0x7F800000u;
+    const unsigned clamped = picofloat_min(magnitude, limit_bits);
+    const unsigned number = is_nan ? ((bits & payload_mask) | nan_stand_in) : clamped;
+    const unsigned field = picofloat_max(number >> 23u, min_normal_field);
     // A float whose last place is one step, and whose low bits count the binades.
-    const unsigned anchor = (field * 0x800004u) + 0xA7FFE3Cu;
+    const unsigned anchor = field * anchor_per_binade + anchor_offset;
     // The adder rounds, once.
     const unsigned sum = picofloat_bits(picofloat_float(number) + picofloat_float(anchor));
-    const unsigned rounded = sum & 0xFFu;
-    const unsigned sign = (bits >> 31u) << 7u;
+    const unsigned rounded = sum & code_mask;
+    const unsigned sign = (bits >> 31u) << sign_shift;
     return (unsigned char)(rounded | sign);
 }
 
 // The f32 bits of a code. Bits above the format's width are ignored.
 PICOFLOAT_FUNCTION unsigned e5m2_native_decode(unsigned char code) {
-    const unsigned magnitude = (unsigned)code & 0x7Fu;
-    const unsigned shifted = magnitude << 21u;
+    const unsigned magnitude_mask = 0x7Fu;
+    const unsigned min_normal_bits = 0x38800000u;
+    const unsigned dropped_bits = 21u;
+    const unsigned minus_min_normal = 0xB8800000u;
+    const unsigned min_normal_code = 0x04u;
+    const unsigned infinity_code = 0x7Cu;
+    const unsigned max_code = 0x7Bu;
+    const unsigned sign_shift = 7u;
+
+    const unsigned magnitude = (unsigned)code & magnitude_mask;
+    const unsigned aligned = magnitude << dropped_bits;
     // Lend it a hidden bit, and take that away again. This is exact.
-    const unsigned subnormal = picofloat_bits(picofloat_float(shifted + 0x38800000u) + picofloat_float(0xB8800000u));
-    const unsigned finite = (magnitude < 4u) ? subnormal : (shifted + 0x38000000u);
-    const bool is_nan = 124u < magnitude;
-    const bool is_special = 123u < magnitude;
-    const unsigned bits = is_special ? (shifted | (is_nan ? 0x7FC00000u : 0x7F800000u)) : finite;
-    return bits | (((unsigned)code >> 7u) << 31u);
+    const unsigned subnormal = picofloat_bits(picofloat_float(aligned + min_normal_bits) + picofloat_float(minus_min_normal));
+    const unsigned normal = aligned + (min_normal_bits - 0x800000u);
+    const unsigned finite = magnitude < min_normal_code ? subnormal : normal;
+    const bool is_nan = magnitude > infinity_code;
+    const bool is_special = magnitude > max_code;
+    const unsigned special = aligned | (is_nan ? 0x7FC00000u : 0x7F800000u);
+    const unsigned absolute = is_special ? special : finite;
+    const unsigned sign = ((unsigned)code >> sign_shift) << 31u;
+    return absolute | sign;
 }
 
 // Several values at a time, between f32 bits and codes that lie STRIDE bits apart.
@@ -1162,7 +1200,7 @@ static void measure() {
     });
     printf("%-48s %8.1f GB/s read and written\n", "device copy", copy);
     for (const Path& path : PATHS) {
-        // Ordinary values, codes and scales, since a NaN would time the native side's detour.
+        // Ordinary values, codes and scales, since a NaN would time the native side's fallback.
         CALL(Memset, test.input, 0x31, 4 * test.chunk);
         CALL(Memset, test.scales[0], 0x70, test.chunk / 8);
         if (takes_f32(path)) LAUNCH(fill_ordinary, blocks_for(test.chunk), test.input, test.chunk);

@@ -2,19 +2,19 @@
 
 use super::Backend;
 use crate::ir::{Function, Op, Table, Type};
-use crate::part::{Offer, Part};
-use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
+use crate::part::{AvailableParts, Part};
+use crate::print::{self, Code, INDENT, Language, Statement, hex_entry, table_lines};
 use crate::program::{Lowering, float};
 use crate::spec::section::avr_refusal;
+use crate::template::{C_FILE, only_if};
 use crate::unit::Unit;
 
 pub const C: Backend = Backend {
     name: "c",
     extension: "h",
     lowering: Lowering::Masks,
-    comment: "//",
-    parts: Offer { optional: &[Part::Logic], ..super::rust::RUST.parts },
-    block_parts: Some(Offer { default: &[], optional: &[Part::Stochastic] }),
+    parts: AvailableParts { optional: &[Part::Logic], ..super::rust::RUST.parts },
+    block_parts: Some(AvailableParts { default: &[], optional: &[Part::Stochastic] }),
     source,
     kernels: |_| Vec::new(),
 };
@@ -22,18 +22,14 @@ pub const C: Backend = Backend {
 fn source(unit: &Unit) -> String {
     let (prefix, section) = (unit.prefix.clone(), unit.section.clone());
     let dialect = Dialect { prefix, section, is_gpu: false, qualifiers: "static inline" };
-    let tensor = |text: &str| if unit.has_tensor_scale() { text.into() } else { String::new() };
     let values = [
-        ("helpers", include_str!("../../templates/helpers.h").into()),
+        ("helpers", C_FILE.get("helpers").into()),
         ("functions", print::functions(&dialect, &unit.functions).join("\n\n")),
         ("code", dialect.type_name(unit.code_type())),
-        ("tensor_parameter", tensor(", float tensor_scale")),
-        ("tensor_argument", tensor(", picofloat_c_bits(tensor_scale)")),
+        ("tensor_parameter", only_if(unit.has_tensor_scale(), ", float tensor_scale")),
+        ("tensor_argument", only_if(unit.has_tensor_scale(), ", picofloat_c_bits(tensor_scale)")),
     ];
-    match unit.block {
-        None => unit.fill(include_str!("../../templates/header.h"), &values),
-        Some(_) => unit.fill(include_str!("../../templates/blocks.h"), &values),
-    }
+    unit.fill(C_FILE.get(if unit.block.is_some() { "blocks" } else { "elements" }), &values)
 }
 
 pub struct Dialect {
@@ -60,13 +56,8 @@ impl Dialect {
     }
 
     /// C has helpers of its own, so that its headers can share a unit with a GPU's.
-    fn helper(&self, name: &str, arguments: &str) -> Code {
-        let side = if self.is_gpu { "" } else { "c_" };
-        Code::atom(format!("picofloat_{side}{name}({arguments})"))
-    }
-
-    fn cast(&self, ty: Type, value: &str) -> Code {
-        Code::atom(format!("({}){value}", self.type_name(ty)))
+    fn helper<'c>(&self, name: &str, arguments: impl IntoIterator<Item = &'c Code>) -> Code {
+        Code::call(&format!("picofloat_{}{name}", if self.is_gpu { "" } else { "c_" }), arguments)
     }
 
     /// The statements that let a device's own instruction stand in for a function.
@@ -93,17 +84,11 @@ impl Language for Dialect {
         if is_shifted { Code::atom(format!("UINT32_C({digits})")) } else { self.literal(digits) }
     }
 
-    fn to_u32(&self, value: &Code, from: Type) -> Code {
-        match from {
-            Type::F32 => self.helper("bits", &value.text),
-            _ => self.cast(Type::U32, &value.nested()),
-        }
-    }
-
-    fn to_type(&self, value: &Code, to: Type) -> Code {
-        match to {
-            Type::F32 => self.helper("float", &value.text),
-            _ => self.cast(to, &value.nested()),
+    fn cast(&self, value: &Code, from: Type, to: Type) -> Code {
+        match (from, to) {
+            (Type::F32, _) => self.helper("bits", [value]),
+            (_, Type::F32) => self.helper("float", [value]),
+            _ => Code::prefix(&format!("({})", self.type_name(to)), value),
         }
     }
 
@@ -114,18 +99,29 @@ impl Language for Dialect {
     #[deny(clippy::wildcard_enum_match_arm)]
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
         match op {
-            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Less => Code::infix(a, symbol(op), b),
-            Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr => Code::infix(a, symbol(op), b),
-            Op::Sar => self.to_u32(&Code::infix(&self.to_type(a, Type::I32), ">>", b), Type::I32),
-            Op::Min => self.helper("min", &format!("{}, {}", a.text, b.text)),
-            Op::Max => self.helper("max", &format!("{}, {}", a.text, b.text)),
-            Op::FloatAdd => self.to_u32(&self.on_floats(a, "+", b), Type::F32),
+            Op::Add | Op::Sub | Op::Mul | Op::Div => Code::operator(op, a, b),
+            Op::Less => self.less(a, b, "=="),
+            Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr => Code::operator(op, a, b),
+            Op::Sar => self.signed(Op::Shr, a, b),
+            Op::Min => self.helper("min", [a, b]),
+            Op::Max => self.helper("max", [a, b]),
+            Op::FloatAdd => self.cast(&self.float_sum(a, b), Type::F32, Type::U32),
         }
     }
 
-    fn variable(&self, name: &str, is_test: bool, value: &Code) -> String {
-        let ty = if is_test { "bool".to_owned() } else { self.type_name(Type::U32) };
-        format!("const {ty} {name} = {};", value.text)
+    fn statement(&self, kind: Statement, name: &str, value: &str) -> String {
+        let word = self.type_name(Type::U32);
+        match kind {
+            Statement::Constant | Statement::Variable => format!("const {word} {name} = {value};"),
+            Statement::Condition => format!("const bool {name} = {value};"),
+            Statement::Mutable => format!("{word} {name} = {value};"),
+            Statement::Assignment => format!("{name} = {value};"),
+        }
+    }
+
+    // Host and device code can both read a table only if it is inside the function.
+    fn has_local_tables(&self) -> bool {
+        self.is_gpu
     }
 
     fn table(&self, table: &Table) -> String {
@@ -148,28 +144,22 @@ impl Language for Dialect {
         )
     }
 
-    fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
-        let tables = print::tables(self, function);
-        // Host and device code can both read a table only if it is inside the function.
-        let (tables, statements) = if self.is_gpu {
-            let lines = tables.trim_end().lines().map(|line| format!("{INDENT}{line}\n"));
-            (String::new(), lines.collect::<String>() + statements)
-        } else {
-            (tables, statements.to_owned())
-        };
+    fn definition(&self, function: &Function, statements: &str, result: &str) -> String {
         format!(
-            "{tables}{doc}{qualifiers} {returns} {name}({params}) {{\n\
+            "{doc}{qualifiers} {returns} {name}({params}) {{\n\
              {unused}{shortcut}{statements}{INDENT}return {result};\n}}",
             shortcut = self.shortcut(function),
-            unused = print::unused_params(function)
-                .map(|name| format!("{INDENT}(void){name};\n"))
-                .collect::<String>(),
+            unused = print::param_lines(function, |name, _| print::is_unused(function, name)
+                .then(|| format!("(void){name};"))),
             doc = print::comment(function, "//"),
-            qualifiers = self.qualifiers,
+            qualifiers = if function.is_helper && !self.is_gpu {
+                "PICOFLOAT_C_HELPER"
+            } else {
+                self.qualifiers
+            },
             returns = self.type_name(function.signature.returns),
             name = self.global(function.signature.name),
             params = print::params(function, |name, ty| format!("{} {name}", self.type_name(ty))),
-            result = result.text,
         )
     }
 }

@@ -4,32 +4,25 @@ mod kernels;
 
 use super::c::Dialect;
 use super::{Backend, native};
-use crate::part::{Offer, Part};
+use crate::part::{AvailableParts, Part};
 use crate::print;
 use crate::program::{Lowering, integers};
+use crate::template::{GPU_CODECS, GPU_FILE, GPU_KERNELS, GPU_MEMORY, only_if};
 use crate::unit::Unit;
 use crate::variant::Variant;
 
-macro_rules! template {
-    ($name:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/gpu/", $name, ".cuh"))
-    };
-}
-pub(super) use template;
-
-pub const PARTS: Offer = Offer {
+pub const PARTS: AvailableParts = AvailableParts {
     default: &[Part::Packed, Part::Kernels],
     optional: &[Part::Halves, Part::Stochastic, Part::Scaled, Part::Logic, Part::Dot],
 };
 
-pub const BLOCK_PARTS: Offer =
-    Offer { default: &[Part::Kernels], optional: &[Part::Halves, Part::Stochastic] };
+pub const BLOCK_PARTS: AvailableParts =
+    AvailableParts { default: &[Part::Kernels], optional: &[Part::Halves, Part::Stochastic] };
 
 pub const CUDA: Backend = Backend {
     name: "cuda",
     extension: "cuh",
     lowering: Lowering::Adds,
-    comment: "//",
     parts: PARTS,
     block_parts: Some(BLOCK_PARTS),
     source: |unit| source(unit, "", native::nvidia::instructions),
@@ -39,55 +32,48 @@ pub const CUDA: Backend = Backend {
 pub const HIP: Backend = Backend {
     name: "hip",
     extension: "hip",
-    source: |unit| {
-        source(unit, include_str!("../../templates/includes.hip"), native::amd::instructions)
-    },
+    source: |unit| source(unit, GPU_FILE.get("hip_includes"), native::amd::instructions),
     // HIP counts a launch's threads in 32 bits.
     kernels: |unit| kernels::describe(unit, u32::MAX / kernels::THREADS),
     ..CUDA
 };
 
-fn source(unit: &Unit, includes: &str, vendor: native::Vendor) -> String {
+fn source(unit: &Unit, includes: &str, vendor: native::InstructionSet) -> String {
     let (has_blocks, has_elements) = (unit.block.is_some(), unit.block.is_none());
     let has_kernels = unit.has(Part::Kernels);
     let product_unit = integers::product_unit(unit.format);
-    let section = |is_wanted: bool, template| is_wanted.then(|| fill(unit, template, &[]));
+    let is_finite = unit.format.nan_code().is_none();
+    let values = [
+        ("unit", format!("{:e}", product_unit.unwrap_or_default())),
+        ("finite_decode", only_if(is_finite, unit.fill(GPU_CODECS.get("finite_decode"), &[]))),
+    ];
+    let section = |is_wanted: bool, template| is_wanted.then(|| fill(unit, template, &values));
     let half_casts = |float: &str| {
-        let is_wanted = has_elements && unit.has(Part::Halves);
-        is_wanted.then(|| {
-            fill(
-                unit,
-                template!("half_casts"),
-                &[("float", float.into()), ("FLOAT", float.to_uppercase())],
-            )
-        })
+        let values = [("float", float.into()), ("FLOAT", float.to_uppercase())];
+        let casts = fill(unit, GPU_CODECS.get("half_casts"), &values);
+        (has_elements && unit.has(Part::Halves)).then_some(casts)
     };
+    let dot = if product_unit.is_some() { "dot_integers" } else { "dot_floats" };
     let sections = [
-        section(true, template!("base")),
-        section(has_blocks || unit.has(Part::Scaled), template!("arithmetic")),
-        section(unit.has(Part::Halves), template!("halves")),
+        section(true, GPU_FILE.get("base")),
+        section(has_blocks || unit.has(Part::Scaled), GPU_FILE.get("arithmetic")),
+        section(unit.has(Part::Halves), GPU_FILE.get("halves")),
         Some(functions(unit)),
         half_casts("f16"),
         half_casts("bf16"),
-        section(has_elements, template!("codec")),
-        has_blocks.then(|| {
-            let finite = section(unit.format.nan_code().is_none(), template!("finite_decode"));
-            fill(unit, template!("block_codec"), &[("finite_decode", finite.unwrap_or_default())])
-        }),
+        section(has_elements, GPU_CODECS.get("codec")),
+        section(has_blocks, GPU_CODECS.get("block_codec")),
         Some(native::codec(unit, vendor)),
-        section(has_elements, template!("words")),
-        section(unit.has(Part::Packed) && unit.bits() != unit.lane_bits(), template!("dense")),
-        unit.has(Part::Dot).then(|| match product_unit {
-            Some(value) => fill(unit, template!("dot_integers"), &[("unit", format!("{value:e}"))]),
-            None => fill(unit, template!("dot_floats"), &[]),
-        }),
-        section(has_kernels, template!("memory")),
-        section(has_kernels && has_blocks, template!("warp")),
-        section(has_kernels && unit.has(Part::Stochastic), template!("draw")),
+        section(has_elements, GPU_CODECS.get("words")),
+        section(unit.has_dense_words(), GPU_CODECS.get("dense")),
+        section(unit.has(Part::Dot), GPU_CODECS.get(dot)),
+        section(has_kernels, GPU_MEMORY.get("memory")),
+        section(has_kernels && has_blocks, GPU_MEMORY.get("warp")),
+        section(has_kernels && unit.has(Part::Stochastic), GPU_KERNELS.get("draw")),
     ];
     let kernels = Variant::all(unit).into_iter().map(|variant| kernels::source(unit, variant));
     let sections = sections.into_iter().flatten().chain(kernels).collect::<Vec<_>>().join("\n");
-    unit.fill(template!("file"), &[("includes", includes.into()), ("sections", sections)])
+    unit.fill(GPU_FILE.get("file"), &[("includes", includes.into()), ("sections", sections)])
 }
 
 /// The printed program. `from_f32` and `to_f32` come later, since they may be native.

@@ -7,19 +7,18 @@ pub mod amd;
 pub mod nvidia;
 
 use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS};
-use minifloat_tables::outcomes::{Outcomes, Side, min_normal_field};
-use minifloat_tables::{Format, Specials};
+use minifloat_tables::outcomes::{Outcomes, Side};
+use minifloat_tables::{Format, Specials, reference};
 
-use super::gpu::template;
+use crate::program::integers::{EACH_BYTE, TOP_BITS};
+use crate::template::{GPU_NATIVE, only_if};
 use crate::unit::Unit;
 
-const EACH_BYTE: u32 = 0x0101_0101;
-const TOP_BITS: u32 = 0x80 * EACH_BYTE;
 /// 2^-100. From it to its reciprocal, an instruction may flush subnormals and no result changes.
 const SMALLEST_SCALE: u32 = 27 << MANTISSA_BITS;
 
 /// A vendor's instructions for a file, in the order in which their guards are tried.
-pub type Vendor = fn(&Unit) -> Vec<Instructions>;
+pub type InstructionSet = fn(&Unit) -> Vec<Instructions>;
 
 /// What converts one format on some architectures.
 pub struct Instructions {
@@ -37,21 +36,27 @@ pub struct Instructions {
     is_scaled: bool,
 }
 
+impl Instructions {
+    fn of_pairs(unit: &Unit, guard: String, narrow: Option<String>, widen: Option<String>) -> Self {
+        Self { guard, narrow, widen, stride: unit.lane_bits(), is_wide: false, is_scaled: false }
+    }
+}
+
 /// Defines `PREFIX_impl_codec`: the portable struct, or one that derives from it.
-pub fn codec(unit: &Unit, vendor: Vendor) -> String {
+pub fn codec(unit: &Unit, vendor: InstructionSet) -> String {
     // An integer element is rounded as a wider float, whose codes are not its own.
     let choices = if unit.bits() == unit.format.bits() { vendor(unit) } else { Vec::new() };
-    let portable = unit.fill(template!("native/portable"), &[]);
+    let portable = unit.fill(GPU_NATIVE.get("portable"), &[]);
     let choices = choices.iter().map(|instructions| {
         let values =
             [("guard", instructions.guard.clone()), ("members", members(unit, instructions))];
-        unit.fill(template!("native/codec"), &values)
+        unit.fill(GPU_NATIVE.get("codec"), &values)
     });
     let choices = choices.collect::<Vec<_>>().join("#el");
     if choices.is_empty() {
         return portable;
     }
-    unit.fill(template!("native/choice"), &[("choices", choices), ("portable", portable)])
+    unit.fill(GPU_NATIVE.get("choice"), &[("choices", choices), ("portable", portable)])
 }
 
 fn members(unit: &Unit, instructions: &Instructions) -> String {
@@ -59,38 +64,44 @@ fn members(unit: &Unit, instructions: &Instructions) -> String {
     let any =
         |lanes, test| format!("picofloat_any({lanes}, [](unsigned bits) {{ return {test}; }})");
     let special = has_special_code(unit.format).map(|test| any("codes", test));
-    let odd_scale = |name: &str| {
+    let unusual_scale = |name: &str| {
         let (low, span) = (SMALLEST_SCALE, 2 * (1_f32.to_bits() - SMALLEST_SCALE));
         Some(match is_scaled {
             true => format!("{name} - {low:#X}u > {span:#X}u"),
             false => format!("{name} >= {INFINITY:#X}u"),
         })
     };
-    // Makes the portable `call` if there is any doubt.
-    let method = |text: &str, call: &str, doubts: &[Option<String>]| {
-        let doubts = doubts.iter().flatten().map(String::as_str);
-        let doubts: Vec<_> = is_wide.then_some("N < 32").into_iter().chain(doubts).collect();
-        let values = [("doubt", doubts.join(" || ")), ("call", call.into())];
-        let detour = if doubts.is_empty() { "" } else { template!("native/detour") };
-        unit.fill(text, &[("stride", stride.to_string()), ("detour", unit.fill(detour, &values))])
+    // Makes the portable `call` under any of the conditions.
+    let method = |section: &str, call: &str, conditions: &[Option<String>]| {
+        let conditions = conditions.iter().flatten().map(String::as_str);
+        let conditions: Vec<_> =
+            is_wide.then_some("N < 32").into_iter().chain(conditions).collect();
+        let values = [("condition", conditions.join(" || ")), ("call", call.into())];
+        let fallback =
+            only_if(!conditions.is_empty(), unit.fill(GPU_NATIVE.get("fallback"), &values));
+        unit.fill(
+            GPU_NATIVE.get(section),
+            &[("stride", stride.to_string()), ("fallback", fallback)],
+        )
     };
 
     let (encoder, decoders) = if unit.block.is_none() {
-        let disputed = Some(any("floats", is_disputed(unit)));
-        let decoder = method(template!("native/decode"), "decode(codes)", &[special]);
-        (method(template!("native/encode"), "encode<STRIDE>(floats)", &[disputed]), vec![decoder])
+        let unsuitable = Some(any("floats", needs_fallback(unit)));
+        let decoder = method("decode", "decode(codes)", &[special]);
+        (method("encode", "encode<STRIDE>(floats)", &[unsuitable]), vec![decoder])
     } else {
-        let (encode, decode) = match is_scaled {
-            true => (template!("native/scaled_encode"), template!("native/scaled_decode")),
-            false => (template!("native/block_encode"), template!("native/block_decode")),
+        let [encode, decode] = if *is_scaled {
+            ["scaled_encode", "scaled_decode"]
+        } else {
+            ["block_encode", "block_decode"]
         };
         let decoders = vec![
-            method(decode, "decode(codes, factor)", &[odd_scale("factor"), special.clone()]),
-            method(template!("native/block_values"), "values(codes)", &[special]),
+            method(decode, "decode(codes, factor)", &[unusual_scale("factor"), special.clone()]),
+            method("block_values", "values(codes)", &[special]),
         ];
-        (method(encode, "encode(floats, reciprocal)", &[odd_scale("reciprocal")]), decoders)
+        (method(encode, "encode(floats, reciprocal)", &[unusual_scale("reciprocal")]), decoders)
     };
-    let mut members = Vec::from_iter(is_wide.then(|| template!("native/wide_group").to_owned()));
+    let mut members = Vec::from_iter(is_wide.then(|| GPU_NATIVE.get("wide_group").to_owned()));
     if let Some(narrow) = narrow {
         members.extend([narrow.clone(), encoder]);
     }
@@ -101,15 +112,17 @@ fn members(unit: &Unit, instructions: &Instructions) -> String {
 }
 
 /// Whether the `f32` with these `bits` is not for an instruction that saturates.
-fn is_disputed(unit: &Unit) -> String {
+fn needs_fallback(unit: &Unit) -> String {
     let largest = largest(unit.format);
     if !unit.format.is_signed() {
         let smallest = 1 << MANTISSA_BITS;
         return format!("bits - {smallest:#X}u > {:#X}u", largest - smallest);
     }
-    let limit = match saturates(unit) {
-        Saturates { infinity: true, .. } => INFINITY,
-        Saturates { overflow: true, .. } => INFINITY - 1,
+    let limit = match [|side: Side| side.infinity, |side: Side| side.overflow]
+        .map(|code| saturates(unit, code))
+    {
+        [true, _] => INFINITY,
+        [_, true] => INFINITY - 1,
         _ => largest,
     };
     format!("(bits & 0x7FFFFFFFu) > {limit:#X}u")
@@ -128,38 +141,27 @@ fn has_special_code(format: Format) -> Option<String> {
     }
 }
 
-/// What the policy takes to the largest value.
-struct Saturates {
-    overflow: bool,
-    infinity: bool,
-}
-
-fn saturates(unit: &Unit) -> Saturates {
+/// Whether the policy takes this outcome, of either sign, to the largest value.
+fn saturates(unit: &Unit, outcome: fn(Side) -> u32) -> bool {
     let Outcomes { positive, negative, .. } = Outcomes::new(unit.format, unit.policy);
-    let is_largest = |code: fn(Side) -> u32| {
-        [positive, negative].into_iter().all(|side| code(side) == side.sign | side.last)
-    };
-    Saturates {
-        overflow: is_largest(|side| side.overflow),
-        infinity: is_largest(|side| side.infinity),
-    }
+    [positive, negative].into_iter().all(|side| outcome(side) == side.sign | side.last)
 }
 
 /// The `f32` bits of the largest value, in a format that an instruction has.
 fn largest(format: Format) -> u32 {
-    let m = format.mantissa_bits();
-    let first = format.min_normal_code() << (MANTISSA_BITS - m);
-    (format.max_code() << (MANTISSA_BITS - m)) - first
-        + (min_normal_field(format) << MANTISSA_BITS).cast_unsigned()
+    reference::decode(format, format.max_code())
 }
 
 /// What tells the instructions' signed formats apart: exponent bits, mantissa bits, bias, specials.
-fn shape(format: Format) -> Option<(u32, u32, i32, Specials)> {
+fn layout(format: Format) -> Option<(u32, u32, i32, Specials)> {
     (format.is_signed() && format.has_zero())
         .then(|| (format.exponent_bits(), format.mantissa_bits(), format.bias(), format.specials()))
 }
 
 /// A method that loops over pairs. `convert` holds statements; `scale`, a last parameter or nothing.
-fn by_pairs(unit: &Unit, text: &str, scale: &str, convert: &[&str]) -> String {
-    unit.fill(text, &[("scale", scale.into()), ("convert", convert.join("\n            "))])
+fn by_pairs(unit: &Unit, section: &str, scale: &str, convert: &[&str]) -> String {
+    unit.fill(
+        GPU_NATIVE.get(section),
+        &[("scale", scale.into()), ("convert", convert.join("\n            "))],
+    )
 }

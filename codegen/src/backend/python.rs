@@ -2,23 +2,22 @@
 
 use super::Backend;
 use crate::ir::{Function, Op, Table, Type};
-use crate::part::Offer;
-use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
+use crate::part::AvailableParts;
+use crate::print::{self, Code, INDENT, Language, Statement, hex_entry, table_lines};
 use crate::program::Lowering;
+
+const WRAP: &str = " & 0xFFFFFFFF";
 
 pub const PYTHON: Backend = Backend {
     name: "python",
     extension: "py",
     lowering: Lowering::Selects,
-    comment: "#",
-    parts: Offer::NONE,
+    parts: AvailableParts::NONE,
     block_parts: None,
     source: |unit| {
         let functions = print::functions(&Python { prefix: unit.prefix.clone() }, &unit.functions);
-        unit.fill(
-            include_str!("../../templates/module.py.in"),
-            &[("functions", functions.join("\n\n\n"))],
-        )
+        let values = [("banner", unit.banner("#")), ("functions", functions.join("\n\n\n"))];
+        unit.fill(include_str!("../../templates/module.py.in"), &values)
     },
     kernels: |_| Vec::new(),
 };
@@ -28,21 +27,16 @@ struct Python {
 }
 
 impl Language for Python {
-    fn to_u32(&self, value: &Code, from: Type) -> Code {
-        match from {
-            Type::F32 => Code::atom(format!("_{}({})", self.global("bits"), value.text)),
-            Type::Bool => Code::call("int", [value]),
-            Type::U8 | Type::U16 | Type::U32 | Type::I32 => {
-                Code::compound(format!("{} & 0x{:X}", value.nested(), from.max()))
+    fn cast(&self, value: &Code, from: Type, to: Type) -> Code {
+        match (from, to) {
+            (Type::F32, _) => Code::call(&format!("_{}", self.global("bits")), [value]),
+            (_, Type::F32) => Code::call(&format!("_{}", self.global("float")), [value]),
+            (Type::I32, _) => Code::compound(value.nested() + WRAP),
+            (_, Type::I32) => {
+                Code::compound(format!("({} ^ 0x80000000) - 0x80000000", value.nested()))
             }
-        }
-    }
-
-    fn to_type(&self, value: &Code, to: Type) -> Code {
-        match to {
-            Type::F32 => Code::atom(format!("_{}({})", self.global("float"), value.text)),
-            Type::I32 => Code::compound(format!("({} ^ 0x80000000) - 0x80000000", value.nested())),
-            Type::Bool | Type::U8 | Type::U16 | Type::U32 => value.clone(),
+            (Type::Bool, _) => Code::call("int", [value]),
+            _ => value.clone(),
         }
     }
 
@@ -56,18 +50,16 @@ impl Language for Python {
 
     #[deny(clippy::wildcard_enum_match_arm)]
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
-        let plain = Code::infix(a, symbol(op), b);
         match op {
-            Op::Add | Op::Sub | Op::Mul | Op::Shl => self.to_u32(&plain, Type::U32),
+            Op::Add | Op::Sub | Op::Mul | Op::Shl => Code::wrapping(op, a, b, WRAP),
+            Op::And | Op::Or | Op::Xor | Op::Shr => Code::operator(op, a, b),
             Op::Div => Code::infix(a, "//", b),
-            Op::Sar => self.to_u32(&Code::infix(&self.to_type(a, Type::I32), ">>", b), Type::I32),
-            // Linters want the constant on the right.
-            Op::Less if a.text.starts_with(|c: char| c.is_ascii_digit()) => Code::infix(b, ">", a),
-            Op::Less | Op::And | Op::Or | Op::Xor | Op::Shr => plain,
+            Op::Sar => self.signed(Op::Shr, a, b),
+            Op::Less => self.less(a, b, "=="),
             Op::Min => Code::call("min", [a, b]),
             Op::Max => Code::call("max", [a, b]),
             Op::FloatAdd => {
-                let sum = self.on_floats(a, "+", b).text;
+                let sum = self.float_sum(a, b).text;
                 Code::atom(format!(r#"int.from_bytes(struct.pack("<f", {sum}), "little")"#))
             }
         }
@@ -81,8 +73,8 @@ impl Language for Python {
         Code::compound(format!("{} if {} else {}", if_true.nested(), test.text, if_false.nested()))
     }
 
-    fn variable(&self, name: &str, _: bool, value: &Code) -> String {
-        format!("{name} = {}", value.text)
+    fn statement(&self, _: Statement, name: &str, value: &str) -> String {
+        format!("{name} = {value}")
     }
 
     fn table(&self, table: &Table) -> String {
@@ -90,28 +82,26 @@ impl Language for Python {
         format!("# {}\n{} = [\n{lines}]\n\n\n", table.doc, self.global(table.name))
     }
 
-    fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
-        let type_names = |ty| match ty {
-            Type::Bool => ("bool", "bool"),
-            Type::F32 => ("SupportsFloat", "float"),
-            Type::U8 | Type::U16 | Type::U32 | Type::I32 => ("SupportsIndex", "int"),
+    fn definition(&self, function: &Function, statements: &str, result: &str) -> String {
+        let type_name = |ty, is_param: bool| match (ty, is_param && !function.is_helper) {
+            (Type::Bool, _) => "bool",
+            (Type::F32, true) => "SupportsFloat",
+            (Type::F32, false) => "float",
+            (_, true) => "SupportsIndex",
+            (_, false) => "int",
         };
         // NumPy's integers would wrap, or refuse a wide constant.
-        let to_int = function.signature.params.iter().filter_map(|&(name, ty)| {
-            let mask = if ty == Type::U32 { " & 0xFFFFFFFF" } else { "" };
-            (type_names(ty).1 == "int")
-                .then(|| format!("{INDENT}{name} = operator.index({name}){mask}\n"))
+        let to_int = print::param_lines(function, |name, ty| {
+            let is_unsigned = matches!(ty, Type::U8 | Type::U16 | Type::U32) && !function.is_helper;
+            is_unsigned.then(|| format!("{name} = operator.index({name}) & 0x{:X}", ty.max()))
         });
         format!(
-            "{tables}def {name}({params}) -> {returns}:\n{INDENT}\"\"\"{doc}\"\"\"\n\
+            "def {name}({params}) -> {returns}:\n{INDENT}\"\"\"{doc}\"\"\"\n\
              {to_int}{statements}{INDENT}return {result}",
-            tables = print::tables(self, function),
             name = self.global(function.signature.name),
-            params = print::params(function, |name, ty| format!("{name}: {}", type_names(ty).0)),
-            returns = type_names(function.signature.returns).1,
+            params = print::params(function, |name, ty| format!("{name}: {}", type_name(ty, true))),
+            returns = type_name(function.signature.returns, false),
             doc = function.signature.doc,
-            to_int = to_int.collect::<String>(),
-            result = result.text,
         )
     }
 }

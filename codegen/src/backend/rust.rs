@@ -2,10 +2,11 @@
 
 use super::Backend;
 use crate::ir::{Function, Intrinsic, Op, Table, Type};
-use crate::part::{Offer, Part};
-use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines, wrap};
+use crate::part::{AvailableParts, Part};
+use crate::print::{self, Code, INDENT, Language, Statement, hex_entry, table_lines, wrap};
 use crate::program::{Lowering, float};
 use crate::spec::section::avr_refusal;
+use crate::template::only_if;
 
 /// The user's lints are for the user's code, and few programs call every function.
 pub const ALLOW: &str = "#[allow(dead_code, clippy::pedantic)]";
@@ -14,16 +15,15 @@ pub const RUST: Backend = Backend {
     name: "rust",
     extension: "rs",
     lowering: Lowering::Masks,
-    comment: "//",
-    parts: Offer {
+    parts: AvailableParts {
         default: &[Part::Fixed, Part::Halves, Part::Stochastic, Part::Scaled],
         optional: &[],
     },
     block_parts: None,
     source: |unit| {
         let rust = Rust { prefix: unit.prefix.clone(), section: unit.section.clone() };
-        let functions = print::functions(&rust, &unit.functions).join("\n\n");
-        unit.fill(include_str!("../../templates/module.rs"), &[("functions", functions)])
+        let items = rust.items(&unit.functions);
+        format!("{}\n//\n// Names with `_impl_` are private.\n\n{items}\n", unit.banner("//"))
     },
     kernels: |_| Vec::new(),
 };
@@ -68,6 +68,18 @@ fn on_floats(a: &Code, symbol: &str, b: &Code) -> Code {
 }
 
 impl Rust {
+    /// The functions, after those helpers that they need because `Ord`'s methods are not `const`.
+    pub fn items(&self, functions: &[Function]) -> String {
+        let functions = print::functions(self, functions).join("\n\n");
+        let helpers = [("min", '<'), ("max", '>')].map(|(name, symbol)| {
+            let name = self.global(&format!("impl_{name}"));
+            let body = format!("{INDENT}if a {symbol} b {{ a }} else {{ b }}");
+            let helper = format!("#[inline(always)]\n{ALLOW}\nconst fn {name}(a: u32, b: u32) -> u32 {{\n{body}\n}}\n\n");
+            only_if(functions.contains(&(name + "(")), helper)
+        });
+        helpers.concat() + &functions
+    }
+
     fn table_name(&self, table: &Table) -> String {
         self.global(table.name).to_ascii_uppercase()
     }
@@ -78,20 +90,14 @@ impl Language for Rust {
         Code::atom(if op == Some(Op::Less) { digits } else { digits + "_u32" })
     }
 
-    fn repeats_operands(&self) -> bool {
-        true
+    fn constant_name(&self, name: &str) -> String {
+        name.to_ascii_uppercase()
     }
 
-    fn to_u32(&self, value: &Code, from: Type) -> Code {
-        match from {
-            Type::F32 => Code::atom(format!("{}.to_bits()", value.nested())),
-            _ => Code::compound(format!("{} as u32", value.nested())),
-        }
-    }
-
-    fn to_type(&self, value: &Code, to: Type) -> Code {
-        match to {
-            Type::F32 => Code::atom(format!("f32::from_bits({})", value.text)),
+    fn cast(&self, value: &Code, from: Type, to: Type) -> Code {
+        match (from, to) {
+            (Type::F32, _) => Code::atom(format!("{}.to_bits()", value.nested())),
+            (_, Type::F32) => Code::call("f32::from_bits", [value]),
             _ => Code::compound(format!("{} as {}", value.nested(), type_name(to))),
         }
     }
@@ -103,19 +109,19 @@ impl Language for Rust {
     #[deny(clippy::wildcard_enum_match_arm)]
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
         let method = |name| Code::call(&format!("{}.{name}", a.nested()), [b]);
-        let count_is_literal = b.text.parse::<u32>().is_ok();
         match op {
             Op::Add => method("wrapping_add"),
+            Op::Sub if a.text == "0_u32" => Code::atom(b.nested() + ".wrapping_neg()"),
             Op::Sub => method("wrapping_sub"),
             Op::Mul => method("wrapping_mul"),
-            Op::Shl if !count_is_literal => method("wrapping_shl"),
-            Op::Shr if !count_is_literal => method("wrapping_shr"),
-            Op::Shl | Op::Shr | Op::Div | Op::Less => Code::infix(a, symbol(op), b),
-            Op::And | Op::Or | Op::Xor => Code::infix(a, symbol(op), b),
-            Op::Sar => {
-                self.to_u32(&self.binary(Op::Shr, &self.to_type(a, Type::I32), b), Type::I32)
-            }
-            Op::Min | Op::Max => self.select(&Code::infix(a, symbol(op), b), a, b),
+            Op::Shl if b.bounds.constant().is_none() => method("wrapping_shl"),
+            Op::Shr if b.bounds.constant().is_none() => method("wrapping_shr"),
+            Op::Shl | Op::Shr | Op::Div => Code::operator(op, a, b),
+            Op::Less => self.less(a, b, "=="),
+            Op::And | Op::Or | Op::Xor => Code::operator(op, a, b),
+            Op::Sar => self.signed(Op::Shr, a, b),
+            Op::Min => Code::call(&self.global("impl_min"), [a, b]),
+            Op::Max => Code::call(&self.global("impl_max"), [a, b]),
             Op::FloatAdd => on_floats(a, "+", b),
         }
     }
@@ -129,7 +135,7 @@ impl Language for Rust {
     }
 
     fn not(&self, value: &Code) -> Code {
-        Code::compound(format!("!{}", value.nested()))
+        Code::prefix("!", value)
     }
 
     fn select(&self, test: &Code, if_true: &Code, if_false: &Code) -> Code {
@@ -140,12 +146,17 @@ impl Language for Rust {
     }
 
     fn lookup(&self, table: &Table, indices: &[Code]) -> Code {
-        let indices = indices.iter().map(|index| format!("[{} as usize]", index.nested()));
+        let uncast =
+            |index: &Code| index.text.strip_suffix(" as u32").map_or(index.nested(), String::from);
+        let indices = indices.iter().map(|index| format!("[{} as usize]", uncast(index)));
         Code::atom(self.table_name(table) + &indices.collect::<String>())
     }
 
-    fn variable(&self, name: &str, _: bool, value: &Code) -> String {
-        format!("let {name} = {};", value.text)
+    fn statement(&self, kind: Statement, name: &str, value: &str) -> String {
+        match kind {
+            Statement::Constant => format!("const {name}: u32 = {value};"),
+            _ => format!("let {name} = {value};"),
+        }
     }
 
     fn table(&self, table: &Table) -> String {
@@ -179,20 +190,19 @@ impl Language for Rust {
         format!("{declaration}/// {doc}\n{ALLOW}\n{section}static {name}: {ty} = [\n{lines}];\n\n")
     }
 
-    fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
+    fn definition(&self, function: &Function, statements: &str, result: &str) -> String {
+        let (inline, visibility) =
+            if function.is_helper { ("#[inline(always)]", "") } else { ("#[inline]", "pub ") };
         format!(
-            "{tables}{doc}#[inline]\n{ALLOW}\npub const fn {name}({params}) -> {returns} {{\n\
+            "{doc}{inline}\n{ALLOW}\n{visibility}const fn {name}({params}) -> {returns} {{\n\
              {unused}{shortcut}{statements}{INDENT}{result}\n}}",
             shortcut = shortcut(function),
-            unused = print::unused_params(function)
-                .map(|name| format!("{INDENT}let _ = {name};\n"))
-                .collect::<String>(),
-            tables = print::tables(self, function),
+            unused = print::param_lines(function, |name, _| print::is_unused(function, name)
+                .then(|| format!("let _ = {name};"))),
             doc = print::comment(function, "///"),
             name = self.global(function.signature.name),
             params = print::params(function, |name, ty| format!("{name}: {}", type_name(ty))),
             returns = type_name(function.signature.returns),
-            result = result.text,
         )
     }
 }

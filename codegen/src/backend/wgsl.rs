@@ -7,23 +7,15 @@ mod lanes;
 use super::Backend;
 use crate::ir::{Function, Op, Table, Type};
 use crate::part::Part;
-use crate::print::{self, Code, INDENT, Language, hex_entry, symbol, table_lines};
+use crate::print::{self, Code, INDENT, Language, Statement, hex_entry, table_lines};
 use crate::program::{Lowering, float, integers};
-use crate::template::fill;
+use crate::template::{WGSL_FILE, fill, only_if};
 use crate::unit::Unit;
-
-macro_rules! template {
-    ($name:literal) => {
-        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/templates/wgsl/", $name, ".wgsl"))
-    };
-}
-use template;
 
 pub const WGSL: Backend = Backend {
     name: "wgsl",
     extension: "wgsl",
     lowering: Lowering::Selects,
-    comment: "//",
     parts: super::gpu::PARTS,
     block_parts: Some(super::gpu::BLOCK_PARTS),
     source,
@@ -32,16 +24,16 @@ pub const WGSL: Backend = Backend {
 
 fn source(unit: &Unit) -> String {
     let functions = print::functions(&Wgsl { prefix: unit.prefix.clone() }, &unit.functions);
-    let is_dense = unit.has(Part::Packed) && unit.bits() != unit.lane_bits();
     let sections = [
         Some(functions.join("\n\n") + "\n"),
         unit.block.is_none().then(|| words(unit)),
-        is_dense.then(|| unit.fill(template!("dense"), &[])),
+        unit.has_dense_words().then(|| unit.fill(WGSL_FILE.get("dense"), &[])),
         unit.has(Part::Dot).then(|| dot(unit)),
-        unit.has(Part::Kernels).then(|| kernels::source(unit)),
+        unit.has(Part::Kernels)
+            .then(|| interface::declarations(unit) + "\n" + &kernels::source(unit)),
     ];
     let sections = sections.into_iter().flatten().collect::<Vec<_>>().join("\n");
-    unit.fill(template!("file"), &[("sections", sections.trim_end().into())])
+    unit.fill(WGSL_FILE.get("file"), &[("sections", sections.trim_end().into())])
 }
 
 fn words(unit: &Unit) -> String {
@@ -52,28 +44,33 @@ fn words(unit: &Unit) -> String {
         let code = lanes::shifted_down("word", lane * width);
         format!("{INDENT}{INDENT}{prefix}_to_f32({code}),\n")
     };
-    let values = [
-        (
-            "encoded",
-            lanes::lines(1, [format!("return {};", lanes::pack(codes, width, 1).concat())]),
-        ),
-        ("decoded", lanes().map(value).collect()),
-    ];
-    unit.fill(template!("words"), &values)
+    let encoded = lanes::lines(1, [format!("return {};", lanes::pack(codes, width, 1).concat())]);
+    let values = [("encoded", encoded), ("decoded", lanes().map(value).collect())];
+    unit.fill(WGSL_FILE.get("words"), &values)
 }
 
 fn dot(unit: &Unit) -> String {
     if let Some(value) = integers::product_unit(unit.format) {
         // A decimal literal may be rounded either way.
         let exponent = (value.to_bits() >> 23).cast_signed() - 127;
-        return unit.fill(template!("dot_integers"), &[("exponent", exponent.to_string())]);
+        return unit.fill(WGSL_FILE.get("dot_integers"), &[("exponent", exponent.to_string())]);
     }
     let products = (0..32 / unit.lane_bits()).map(|lane| format!("left[{lane}] * right[{lane}]"));
-    unit.fill(template!("dot_floats"), &[("products", products.collect::<Vec<_>>().join(" + "))])
+    let products = products.collect::<Vec<_>>().join(" + ");
+    unit.fill(WGSL_FILE.get("dot_floats"), &[("products", products)])
 }
 
 pub struct Wgsl {
     pub prefix: String,
+}
+
+fn type_name(ty: Type) -> &'static str {
+    match ty {
+        Type::Bool => "bool",
+        Type::F32 => "f32",
+        Type::I32 => "i32",
+        Type::U8 | Type::U16 | Type::U32 => "u32",
+    }
 }
 
 impl Language for Wgsl {
@@ -81,22 +78,13 @@ impl Language for Wgsl {
         Code::atom(digits + "u")
     }
 
-    fn to_u32(&self, value: &Code, from: Type) -> Code {
-        match from {
-            Type::F32 => Code::atom(format!("bitcast<u32>({})", value.text)),
-            Type::Bool | Type::I32 | Type::U32 => Code::call("u32", [value]),
-            // The program counts on a narrow type to drop the high bits.
-            Type::U8 | Type::U16 => {
-                Code::compound(format!("{} & 0x{:X}u", value.nested(), from.max()))
+    fn cast(&self, value: &Code, from: Type, to: Type) -> Code {
+        match (from, to) {
+            (Type::F32, _) | (_, Type::F32) => {
+                Code::call(&format!("bitcast<{}>", type_name(to)), [value])
             }
-        }
-    }
-
-    fn to_type(&self, value: &Code, to: Type) -> Code {
-        match to {
-            Type::F32 => Code::atom(format!("bitcast<f32>({})", value.text)),
-            Type::I32 => Code::call("i32", [value]),
-            Type::Bool | Type::U8 | Type::U16 | Type::U32 => value.clone(),
+            _ if type_name(from) == type_name(to) => value.clone(),
+            _ => Code::call(type_name(to), [value]),
         }
     }
 
@@ -107,12 +95,13 @@ impl Language for Wgsl {
     #[deny(clippy::wildcard_enum_match_arm)]
     fn binary(&self, op: Op, a: &Code, b: &Code) -> Code {
         match op {
-            Op::Add | Op::Sub | Op::Mul | Op::Div | Op::Less => Code::infix(a, symbol(op), b),
-            Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr => Code::infix(a, symbol(op), b),
-            Op::Sar => self.to_u32(&Code::infix(&self.to_type(a, Type::I32), ">>", b), Type::I32),
+            Op::Add | Op::Sub | Op::Mul | Op::Div => Code::operator(op, a, b),
+            Op::Less => self.less(a, b, "=="),
+            Op::And | Op::Or | Op::Xor | Op::Shl | Op::Shr => Code::operator(op, a, b),
+            Op::Sar => self.signed(Op::Shr, a, b),
             Op::Min => Code::call("min", [a, b]),
             Op::Max => Code::call("max", [a, b]),
-            Op::FloatAdd => self.to_u32(&self.on_floats(a, "+", b), Type::F32),
+            Op::FloatAdd => self.cast(&self.float_sum(a, b), Type::F32, Type::U32),
         }
     }
 
@@ -121,8 +110,13 @@ impl Language for Wgsl {
         Code::atom(format!("select({}, {}, {})", if_false.text, if_true.text, test.nested()))
     }
 
-    fn variable(&self, name: &str, _: bool, value: &Code) -> String {
-        format!("let {name} = {};", value.text)
+    fn statement(&self, kind: Statement, name: &str, value: &str) -> String {
+        match kind {
+            Statement::Constant => format!("const {name} = {value};"),
+            Statement::Condition | Statement::Variable => format!("let {name} = {value};"),
+            Statement::Mutable => format!("var {name} = {value};"),
+            Statement::Assignment => format!("{name} = {value};"),
+        }
     }
 
     fn table(&self, table: &Table) -> String {
@@ -131,29 +125,31 @@ impl Language for Wgsl {
         format!("// {}\nconst {} = array(\n{lines});\n\n", table.doc, self.global(table.name))
     }
 
-    fn definition(&self, function: &Function, statements: &str, result: &Code) -> String {
-        let type_name = |ty| match ty {
-            Type::Bool => "bool",
-            Type::F32 => "f32",
-            Type::I32 => "i32",
-            Type::U8 | Type::U16 | Type::U32 => "u32",
-        };
+    fn definition(&self, function: &Function, statements: &str, result: &str) -> String {
+        // The program counts on a narrow type to drop the high bits.
+        let is_narrow = |ty| matches!(ty, Type::U8 | Type::U16);
         // The long way, for any operands, stands behind a short cut that takes its name.
-        let (name, short_cut) = match function.signature.name {
-            float::PRODUCT => ("impl_any_product", concat!("\n\n", template!("product"))),
-            float::QUOTIENT => ("impl_any_quotient", concat!("\n\n", template!("quotient"))),
+        let (name, shortcut) = match function.signature.name {
+            float::PRODUCT => ("impl_any_product", WGSL_FILE.get("product")),
+            float::QUOTIENT => ("impl_any_quotient", WGSL_FILE.get("quotient")),
             name => (name, ""),
         };
+        let param = |name: &str, ty| {
+            format!("{name}{}: {}", only_if(is_narrow(ty), "_word"), type_name(ty))
+        };
+        let narrow =
+            |name: &str, ty: Type| format!("let {name} = {name}_word & 0x{:X}u;", ty.max());
         format!(
-            "{tables}{doc}fn {name}({params}) -> {returns} {{\n\
-             {statements}{INDENT}return {result};\n}}{short_cut}",
-            tables = print::tables(self, function),
+            "{doc}fn {name}({params}) -> {returns} {{\n\
+             {narrowed}{statements}{INDENT}return {result};\n}}{shortcut}",
             doc = print::comment(function, "//"),
             name = self.global(name),
-            params = print::params(function, |name, ty| format!("{name}: {}", type_name(ty))),
+            params = print::params(function, param),
+            narrowed =
+                print::param_lines(function, |name, ty| is_narrow(ty).then(|| narrow(name, ty))),
             returns = type_name(function.signature.returns),
-            result = result.text,
-            short_cut = fill(short_cut.trim_end(), &[("prefix", self.prefix.clone())]),
+            shortcut =
+                fill(format!("\n\n{shortcut}").trim_end(), &[("prefix", self.prefix.clone())]),
         )
     }
 }

@@ -2,9 +2,14 @@
 
 use std::cell::RefCell;
 use std::sync::Arc;
-use std::{array, mem, ops};
+use std::{array, ops};
 
-use super::{Bounds, Expr, Function, Id, Node, Op, Signature, Table, fold};
+use super::fold;
+use super::function::{Expr, Function, Id, Node, Signature, Table, Type};
+use super::op::{Bounds, Op};
+
+/// A constant, and its label in printed source. With an empty label it is printed as a number.
+pub type Named = (&'static str, u32);
 
 #[derive(Default)]
 pub struct Builder {
@@ -27,11 +32,11 @@ impl Builder {
         let result = body(&builder, &params).id;
         let nodes = needed_by(result, builder.nodes.into_inner());
         let (tables, callees) = (builder.tables.into_inner(), builder.callees.into_inner());
-        Function { signature, intrinsic: None, tables, callees, nodes }
+        Function { signature, intrinsic: None, is_helper: false, tables, callees, nodes }
     }
 
-    pub fn constant(&self, value: u32) -> Value<'_> {
-        self.push(Expr::Const(value))
+    pub fn constant<'b>(&'b self, value: impl Operand<'b>) -> Value<'b> {
+        value.value(self)
     }
 
     pub fn lookup(&self, table: Table, row: Option<Value<'_>>, column: Value<'_>) -> Value<'_> {
@@ -50,12 +55,13 @@ impl Builder {
     /// Adds a node, unless it folds away or is there already.
     fn push(&self, expr: Expr) -> Value<'_> {
         let mut nodes = self.nodes.borrow_mut();
-        let bounds = Bounds::of(expr, &nodes, &self.tables.borrow());
-        let expr = bounds.constant().map_or(expr, Expr::Const);
-        let existing = fold::identity(expr, &nodes)
-            .or_else(|| nodes.iter().position(|node| node.expr == expr));
+        let bounds = fold::bounds(expr, &nodes, &self.tables.borrow());
+        let constant = bounds.constant().filter(|_| !fold::is_worth_keeping(expr, &nodes));
+        let (identity, expr) = (fold::identity(expr, &nodes), constant.map_or(expr, Expr::Const));
+        let existing = identity.or_else(|| nodes.iter().position(|node| node.expr == expr));
         let id = existing.unwrap_or_else(|| {
-            nodes.push(Node { expr, bounds, label: None });
+            let label = if let Expr::Named(label, _) = expr { Some(label) } else { None };
+            nodes.push(Node { expr, bounds, label });
             nodes.len() - 1
         });
         Value { builder: self, id }
@@ -67,29 +73,46 @@ fn needed_by(result: Id, nodes: Vec<Node>) -> Vec<Node> {
     let mut needed = vec![false; nodes.len()];
     needed[result] = true;
     for id in (0..=result).rev() {
-        if needed[id] {
-            nodes[id].expr.operands().for_each(|operand| needed[operand] = true);
+        for operand in nodes[id].expr.operands() {
+            needed[operand] |= needed[id];
         }
     }
-    let kept_before =
-        needed.iter().scan(0, |count, &kept| Some(mem::replace(count, *count + Id::from(kept))));
-    let kept_before: Vec<Id> = kept_before.collect();
-    let new = |id: Id| kept_before[id];
-    let renumber = |expr| match expr {
-        Expr::Param(_) | Expr::Const(_) => expr,
-        Expr::Binary(op, a, b) => Expr::Binary(op, new(a), new(b)),
-        Expr::Select { test, if_true, if_false } => {
-            Expr::Select { test: new(test), if_true: new(if_true), if_false: new(if_false) }
+    let (mut kept, mut new_ids) = (Vec::new(), Vec::new());
+    for (mut node, is_needed) in nodes.into_iter().zip(needed) {
+        node.expr.operands_mut().for_each(|id| *id = new_ids[*id]);
+        new_ids.push(kept.len());
+        kept.extend(is_needed.then_some(node));
+    }
+    kept
+}
+
+/// An idiom on `u32`s that is printed once, as a function that is always inlined.
+pub struct Helper<const N: usize> {
+    pub name: &'static str,
+    pub params: [&'static str; N],
+    pub doc: &'static str,
+    pub body: for<'b> fn([Value<'b>; N]) -> Value<'b>,
+}
+
+impl<const N: usize> Helper<N> {
+    pub fn function(&self) -> Function {
+        let params = self.params.map(|name| (name, Type::U32));
+        let signature = Signature::new(self.name, &params, Type::U32, self.doc);
+        let function =
+            Builder::function(signature, |_, params| (self.body)(array::from_fn(|i| params[i])));
+        Function { is_helper: true, ..function }
+    }
+
+    /// The result keeps the upper bound that it would have if the body stood here.
+    pub fn call<'b>(&self, arguments: [Value<'b>; N]) -> Value<'b> {
+        let scratch = Builder::default();
+        let params = array::from_fn(|index| scratch.push(Expr::Param(index)));
+        for (param, argument) in scratch.nodes.borrow_mut().iter_mut().zip(arguments) {
+            param.bounds = argument.bounds();
         }
-        Expr::Lookup { table, row, column } => {
-            Expr::Lookup { table, row: row.map(new), column: new(column) }
-        }
-        Expr::Call { callee, arguments } => {
-            Expr::Call { callee, arguments: arguments.map(|argument| argument.map(new)) }
-        }
-    };
-    let kept = nodes.into_iter().zip(&needed).filter(|(_, needed)| **needed);
-    kept.map(|(node, _)| Node { expr: renumber(node.expr), ..node }).collect()
+        let high = (self.body)(params).bounds().high;
+        arguments[0].builder.call(&self.function().into(), &arguments).at_most(high)
+    }
 }
 
 /// A `u32` in the function that is being built.
@@ -112,14 +135,28 @@ impl<'b> Operand<'b> for Value<'b> {
 
 impl<'b> Operand<'b> for u32 {
     fn value(self, builder: &'b Builder) -> Value<'b> {
-        builder.constant(self)
+        builder.push(Expr::Const(self))
+    }
+}
+
+impl<'b> Operand<'b> for Named {
+    fn value(self, builder: &'b Builder) -> Value<'b> {
+        builder.push(if self.0.is_empty() {
+            Expr::Const(self.1)
+        } else {
+            Expr::Named(self.0, self.1)
+        })
     }
 }
 
 impl<'b> Value<'b> {
     /// Gives it a variable in printed source, unless it has one. `"name: text"` adds a comment.
+    /// A name can be used again once its last value is no longer read.
     pub fn named(self, label: &'static str) -> Self {
-        self.builder.nodes.borrow_mut()[self.id].label.get_or_insert(label);
+        let node = &mut self.builder.nodes.borrow_mut()[self.id];
+        if !matches!(node.expr, Expr::Param(_)) && node.bounds.constant().is_none() {
+            node.label.get_or_insert(label);
+        }
         self
     }
 
@@ -131,7 +168,7 @@ impl<'b> Value<'b> {
     }
 
     /// A constant in the same function.
-    pub fn constant(self, value: u32) -> Self {
+    pub fn constant(self, value: impl Operand<'b>) -> Self {
         self.builder.constant(value)
     }
 
@@ -147,42 +184,33 @@ impl<'b> Value<'b> {
         self.binary(Op::Max, other)
     }
 
-    pub fn is_below(self, other: impl Operand<'b>) -> Test<'b> {
-        Test { less: self.binary(Op::Less, other), is_negated: false }
+    pub fn is_below(self, other: impl Operand<'b>) -> Condition<'b> {
+        Condition { less: self.binary(Op::Less, other), is_negated: false }
     }
 
-    pub fn is_above(self, other: impl Operand<'b>) -> Test<'b> {
+    pub fn is_above(self, other: impl Operand<'b>) -> Condition<'b> {
         other.value(self.builder).is_below(self)
     }
 
     /// Calls `function` with this value as its only argument.
-    pub fn through(self, function: Function) -> Self {
+    pub fn pass_to(self, function: Function) -> Self {
         self.builder.call(&function.into(), &[self])
     }
 
-    pub fn is_zero(self) -> Test<'b> {
+    pub fn is_zero(self) -> Condition<'b> {
         self.is_below(1)
     }
 
     pub fn binary(self, op: Op, other: impl Operand<'b>) -> Self {
         let (builder, other) = (self.builder, other.value(self.builder));
-        let [left, right] = [self, other].map(|value| builder.nodes.borrow()[value.id].expr);
-        let constant = |id: Id| builder.nodes.borrow()[id].bounds.constant();
-        match (op, left, right) {
-            // Constants gather on the right of an addition, where neighbours merge.
-            (Op::Sub, _, Expr::Const(c)) => return self + c.wrapping_neg(),
-            (Op::Add | Op::And, Expr::Const(c), _) if constant(other.id).is_none() => {
-                return other.binary(op, c);
-            }
-            (Op::Add, Expr::Binary(Op::Add, id, inner), Expr::Const(c)) => {
-                if let Some(inner) = constant(inner) {
-                    return Self { builder, id } + inner.wrapping_add(c);
-                }
-            }
-            (Op::Add, _, Expr::Binary(Op::Sub, zero, id)) if constant(zero) == Some(0) => {
-                return self - Self { builder, id };
-            }
-            _ => {}
+        let expr = |id: Id| builder.nodes.borrow()[id].expr;
+        // LLVM would not merge these where the first follows a `max`.
+        if let (Op::Add, Expr::Binary(Op::Sub, id, taken), Some(added)) =
+            (op, expr(self.id), other.bounds().constant())
+            && let Expr::Const(taken) = expr(taken)
+            && taken > added
+        {
+            return Self { builder, id } - (taken - added);
         }
         builder.push(Expr::Binary(op, self.id, other.id))
     }
@@ -190,12 +218,12 @@ impl<'b> Value<'b> {
 
 /// A truth value in the function that is being built.
 #[derive(Clone, Copy)]
-pub struct Test<'b> {
+pub struct Condition<'b> {
     less: Value<'b>,
     is_negated: bool,
 }
 
-impl<'b> Test<'b> {
+impl<'b> Condition<'b> {
     /// Names the comparison, before any `!`.
     pub fn named(self, label: &'static str) -> Self {
         self.less.named(label);
@@ -210,7 +238,7 @@ impl<'b> Test<'b> {
     }
 }
 
-impl ops::Not for Test<'_> {
+impl ops::Not for Condition<'_> {
     type Output = Self;
 
     fn not(self) -> Self {

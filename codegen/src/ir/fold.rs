@@ -1,60 +1,34 @@
 //! Constant folding. Each value carries bounds, so a step that a format does not need disappears.
 
-use super::{Expr, Id, Node, Op, Table};
+use super::function::{Expr, Id, Node, Table};
+use super::op::{Bounds, Op, ones_through};
 
-/// The least and the greatest that a value can be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Bounds {
-    pub low: u32,
-    pub high: u32,
+pub fn bounds(expr: Expr, nodes: &[Node], tables: &[Table]) -> Bounds {
+    match expr {
+        Expr::Param(_) | Expr::Call { .. } => Bounds::ANY,
+        Expr::Const(value) | Expr::Named(_, value) => Bounds { low: value, high: value },
+        Expr::Binary(op, a, b) => Bounds::of(op, nodes[a].bounds, nodes[b].bounds),
+        Expr::Select { if_true, if_false, .. } => {
+            let (a, b) = (nodes[if_true].bounds, nodes[if_false].bounds);
+            Bounds { low: a.low.min(b.low), high: a.high.max(b.high) }
+        }
+        Expr::Lookup { table, .. } => Bounds { low: 0, high: tables[table].max_entry() },
+    }
 }
 
-impl Bounds {
-    pub const ANY: Self = Self { low: 0, high: u32::MAX };
-
-    pub fn constant(self) -> Option<u32> {
-        (self.low == self.high).then_some(self.low)
-    }
-
-    pub(super) fn of(expr: Expr, nodes: &[Node], tables: &[Table]) -> Self {
-        match expr {
-            Expr::Param(_) | Expr::Call { .. } => Self::ANY,
-            Expr::Const(value) => Self { low: value, high: value },
-            Expr::Binary(op, a, b) => Self::of_binary(op, nodes[a].bounds, nodes[b].bounds),
-            Expr::Select { if_true, if_false, .. } => {
-                let (a, b) = (nodes[if_true].bounds, nodes[if_false].bounds);
-                Self { low: a.low.min(b.low), high: a.high.max(b.high) }
-            }
-            Expr::Lookup { table, .. } => Self { low: 0, high: tables[table].max_entry() },
+/// Whether a constant reads better as it stands, like `max_code + 1`, than as a number. WGSL
+/// refuses a constant that wraps.
+pub fn is_worth_keeping(expr: Expr, nodes: &[Node]) -> bool {
+    let is_constant = |id: Id| nodes[id].bounds.constant().is_some();
+    let is_number = |id: Id| matches!(nodes[id].expr, Expr::Const(_));
+    match expr {
+        Expr::Binary(_, a, b) if !(is_constant(a) && is_constant(b)) => false,
+        Expr::Binary(Op::Shr, ..) => true,
+        Expr::Binary(op @ (Op::Add | Op::Sub | Op::Or | Op::Shl), a, b) => {
+            !(is_number(a) && is_number(b))
+                && Bounds::stays_small(op, nodes[a].bounds, nodes[b].bounds)
         }
-    }
-
-    fn of_binary(op: Op, a: Self, b: Self) -> Self {
-        if let (Some(a), Some(b)) = (a.constant(), b.constant()) {
-            return Self { low: op.apply(a, b), high: op.apply(a, b) };
-        }
-        let [a_low, a_high, b_low, b_high] = [a.low, a.high, b.low, b.high].map(i64::from);
-        let (least_count, greatest_count) = (b_low.min(31), b_high.min(31));
-        let (low, high) = match op {
-            Op::Add => (a_low + b_low, a_high + b_high),
-            Op::Sub => (a_low - b_high, a_high - b_low),
-            Op::Mul | Op::Div | Op::FloatAdd => return Self::ANY,
-            Op::And => (0, a_high.min(b_high)),
-            Op::Or => (a_low.max(b_low), ones_through(a.high | b.high).into()),
-            Op::Xor => (0, ones_through(a.high | b.high).into()),
-            Op::Shl => (a_low << least_count, a_high << greatest_count),
-            Op::Sar if a.high.cast_signed() < 0 => return Self::ANY,
-            Op::Shr | Op::Sar => (a_low >> greatest_count, a_high >> least_count),
-            Op::Min => (a_low.min(b_low), a_high.min(b_high)),
-            Op::Max => (a_low.max(b_low), a_high.max(b_high)),
-            Op::Less => ((a_high < b_low).into(), (a_low < b_high).into()),
-        };
-        // Wrapping keeps the order if both ends wrap alike.
-        if low >> 32 == high >> 32 {
-            Self { low: low as u32, high: high as u32 }
-        } else {
-            Self::ANY
-        }
+        _ => matches!(expr, Expr::Named(..)),
     }
 }
 
@@ -79,13 +53,11 @@ pub fn identity(expr: Expr, nodes: &[Node]) -> Option<Id> {
         Expr::Select { test, if_true, if_false } => match bounds(test).constant() {
             Some(0) => Some(if_false),
             Some(_) => Some(if_true),
+            None if bounds(if_true).constant().is_some() => {
+                (bounds(if_true) == bounds(if_false)).then_some(if_true)
+            }
             None => (if_true == if_false).then_some(if_true),
         },
         _ => None,
     }
-}
-
-/// Every bit up to the highest one of `value`.
-fn ones_through(value: u32) -> u32 {
-    u32::MAX.unbounded_shr(value.leading_zeros())
 }

@@ -8,13 +8,12 @@ use minifloat_tables::block::{BlockFormat, Element, Scale};
 use minifloat_tables::stream::mask;
 use minifloat_tables::{Format, Policy};
 
-use super::{Arithmetic, Lowering, decode, encode, float, halves, random, scale};
-use crate::ir::{Builder, Function, Signature, Type, Value};
+use super::float::{self, Arithmetic};
+use super::{BITS, Lowering, RANDOM, constants, decode, encode, halves, random, scale};
+use crate::ir::{Builder, Function, Named, Signature, Type, Value};
 use crate::part::Part;
 
 const AMAX: (&str, Type) = ("amax_bits", Type::U32);
-const BITS: (&str, Type) = ("bits", Type::U32);
-const RANDOM: (&str, Type) = ("random", Type::U32);
 const RECIPROCAL: (&str, Type) = ("reciprocal_bits", Type::U32);
 const SCALE: (&str, Type) = ("scale", Type::U8);
 
@@ -50,11 +49,19 @@ impl BlockProgram {
     fn tensor_scale(&self) -> Function {
         let doc = "The f32 bits of the tensor scale, from those of the largest finite magnitude.";
         let [smallest, largest] = self.normal_scales().map(f32::from_bits);
-        let reach = (f32::from_bits(self.largest()) * largest).clamp(f32::MIN_POSITIVE, f32::MAX);
-        let constants = [reach, 1.0, f32::MIN_POSITIVE / smallest.min(1.0), f32::MAX];
+        let constants = [
+            (
+                "max_product: The largest element times the largest scale. All four are f32 bits.",
+                (f32::from_bits(self.largest()) * largest).clamp(f32::MIN_POSITIVE, f32::MAX),
+            ),
+            ("one", 1.0),
+            ("min_tensor_scale", f32::MIN_POSITIVE / smallest.min(1.0)),
+            ("max_tensor_scale", f32::MAX),
+        ];
         Builder::function(Signature::new("tensor_scale", &[AMAX], Type::U32, doc), |b, params| {
-            let [reach, one, low, high] = constants.map(|value| b.constant(value.to_bits()));
-            b.call(&scale::ratio(Arithmetic::Portable).into(), &[params[0], reach, one, low, high])
+            let [top, one, low, high] =
+                constants.map(|(name, value)| b.constant((name, value.to_bits())));
+            b.call(&scale::ratio(Arithmetic::Portable).into(), &[params[0], top, one, low, high])
         })
     }
 
@@ -64,14 +71,31 @@ impl BlockProgram {
             if let Scale::PowerOfTwo(_, rule) = self.format.scale() {
                 let PowerRule { increment, first_field, max_code, infinite_code } =
                     PowerRule::new(self.format.element(), self.scale, rule);
-                let rule = [increment, first_field, max_code, infinite_code];
+                let rule = [
+                    (
+                        "increment: Carries into the exponent where the rule takes the next power.",
+                        increment,
+                    ),
+                    (
+                        "first_field: The exponent field, plus the offset, that gives code 0.",
+                        first_field,
+                    ),
+                    ("max_code", max_code),
+                    ("code_of_infinity", infinite_code),
+                ];
                 return scale::power_code(params[0], rule.map(|value| b.constant(value)));
             }
-            let [low, high] = self.normal_scales().map(|bits| b.constant(bits));
-            let arguments = [params[0], b.constant(self.largest()), params[1], low, high];
+            let [low, high] = self.normal_scales();
+            let constants = [
+                ("max_element_bits", self.largest()),
+                ("min_scale_bits", low),
+                ("max_scale_bits", high),
+            ];
+            let [largest, low, high] = constants.map(|constant| b.constant(constant));
+            let arguments = [params[0], largest, params[1], low, high];
             let ratio = b.call(&scale::ratio(Arithmetic::Portable).into(), &arguments);
             let policy = Policy::default_for(self.scale);
-            encode::encode(self.scale, policy, self.lowering, ratio.named("bits"))
+            encode::encode(self.scale, policy, self.lowering, ratio.named("ratio"))
         })
     }
 
@@ -82,10 +106,12 @@ impl BlockProgram {
                 let function = scale::reciprocal(Arithmetic::Portable).into();
                 return b.call(&function, &[self.scale_value(scale), tensor_scale]);
             }
-            let code = (params[0] & self.scale.code_mask()).named("code");
-            let field = ((BIAS + self.scale.bias()) as u32 - code).named("field");
-            let power = (field << MANTISSA_BITS).max(1 << (MANTISSA_BITS - 1));
-            code.is_above(self.scale.max_code()).select(QUIET_NAN, power)
+            let code = (params[0] & constants::code_mask(self.scale)).named("code");
+            let biases = b.constant(("sum_of_biases", (BIAS + self.scale.bias()) as u32));
+            let power =
+                ((biases - code).named("field") << MANTISSA_BITS).max(1 << (MANTISSA_BITS - 1));
+            let power = power.named("power: With a field of 0 it is 2^-127, a subnormal.");
+            code.is_above(("max_code", self.scale.max_code())).select(QUIET_NAN, power)
         })
     }
 
@@ -111,9 +137,9 @@ impl BlockProgram {
         };
         round.signature.name = if is_stochastic { "impl_round_stochastic" } else { "impl_round" };
         Builder::function(signature, |b, params| {
-            // A device's multiplication may drop a NaN's sign.
-            let product = b.call(&float::product().into(), &params[..2]);
-            let scaled = (product & !SIGN | params[0] & SIGN).named("scaled");
+            let product = b.call(&float::product().into(), &params[..2]).named("product");
+            let scaled = (product & !SIGN | params[0] & SIGN)
+                .named("scaled: A product may drop a NaN's sign.");
             let code = b.call(&round.into(), &[&[scaled], &params[2..]].concat()).named("code");
             params[1].is_above(INFINITY).select(0, self.stored(code))
         })
@@ -127,9 +153,11 @@ impl BlockProgram {
             let Element::Integer(bits) = self.format.element() else {
                 return decode::decode(format, self.lowering, params[0]);
             };
-            let stored = (params[0] & mask(bits)).named("stored");
-            let negative = (0 - stored) & mask(bits) | format.sign_mask();
-            let code = stored.is_above(mask(bits) >> 1).select(negative, stored);
+            let [mask, largest] = integer_limits(bits);
+            let stored = (params[0] & mask).named("stored");
+            let negative =
+                ((0 - stored) & mask | ("sign_mask", format.sign_mask())).named("negative");
+            let code = stored.is_above(largest).select(negative, stored);
             decode::decode(format, self.lowering, code.named("sign_and_magnitude"))
         });
         let doc = "The f32 bits of an element's value.";
@@ -142,9 +170,10 @@ impl BlockProgram {
     /// An integer is rounded as a sign and a magnitude, and stored in two's complement.
     fn stored<'b>(&self, code: Value<'b>) -> Value<'b> {
         let Element::Integer(bits) = self.format.element() else { return code };
-        let (magnitude, largest) = ((code & mask(bits)).named("magnitude"), mask(bits) >> 1);
-        let negative = (0 - magnitude.min(largest + 1)) & mask(bits);
-        code.is_above(mask(bits)).select(negative, magnitude.min(largest))
+        let [mask, largest] = integer_limits(bits).map(|limit| code.constant(limit));
+        let magnitude = (code & mask).named("magnitude");
+        let negative = ((0 - magnitude.min(largest + 1)) & mask).named("negative");
+        code.is_above(mask).select(negative, magnitude.min(largest)).named("stored")
     }
 
     /// A function of a scale also takes the tensor scale, if the format has one.
@@ -177,6 +206,10 @@ impl BlockProgram {
     fn normal_scales(&self) -> [u32; 2] {
         [self.scale.min_normal_code(), self.scale.max_code()].map(|code| value_of(self.scale, code))
     }
+}
+
+fn integer_limits(bits: u32) -> [Named; 2] {
+    [("integer_mask", mask(bits)), ("max_integer", mask(bits) >> 1)]
 }
 
 fn multiply() -> Arc<Function> {

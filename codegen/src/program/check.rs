@@ -9,6 +9,7 @@ use minifloat_tables::stream::mask;
 use minifloat_tables::{Format, GoldenTable, Mismatch, Policy, Row};
 
 use super::halves::{BF16, F16};
+use super::integers::EACH_BYTE;
 use super::random::GOLDEN_RATIO;
 use crate::ir::Function;
 
@@ -78,7 +79,6 @@ fn element_cases(format: Format, policy: Policy, row: &Row) -> Vec<Case> {
     let fixed = (widen(value) * unit).round_ties_even() as i32;
     let from_fixed = reference::encode_f64(format, policy, f64::from(fixed) / unit);
     let steps = (widen(value) / widen(f32::from_bits(reference::decode(format, 1)))) as i8;
-    let each_byte = |byte| u32::from_le_bytes([byte; 4]);
 
     vec![
         (&["from_f32"], vec![bits], code),
@@ -93,7 +93,7 @@ fn element_cases(format: Format, policy: Policy, row: &Row) -> Vec<Case> {
         (&["from_bool"], vec![code & 1], encode(((code & 1) as f32).to_bits())),
         (&["to_bool"], vec![code], (widen(value) != 0.0).into()),
         (&["bits_equal"], vec![code, code & !1], !code & 1),
-        (&["impl_integers"], vec![each_byte(code as u8)], each_byte(steps.cast_unsigned())),
+        (&["impl_integers"], vec![(code & 0xFF) * EACH_BYTE], u32::from(steps as u8) * EACH_BYTE),
     ]
 }
 
@@ -150,7 +150,7 @@ fn block_cases(functions: &[Function], format: BlockFormat, amax: u32, index: u3
     cases
 }
 
-fn to_half(half: Format, bits: u32) -> u32 {
+pub fn to_half(half: Format, bits: u32) -> u32 {
     reference::encode(half, Policy::default_for(half), bits)
 }
 
@@ -160,8 +160,9 @@ mod tests {
 
     use super::*;
     use crate::ir::Builder;
+    use crate::program::Lowering;
     use crate::program::block::BlockProgram;
-    use crate::program::{Lowering, Program};
+    use crate::program::element::ElementProgram;
     use crate::{BlockSpec, Part, Scale, Spec};
 
     /// Flips the last bit of each function's result in turn.
@@ -181,7 +182,7 @@ mod tests {
     fn a_fault_in_any_function_of_a_format_is_caught() {
         let spec: Spec = "e2m1".parse().unwrap();
         let table = GoldenTable::new(spec.format(), spec.policy());
-        let functions = Program::new(&spec, Lowering::Masks).functions(Part::ALL);
+        let functions = ElementProgram::new(&spec, Lowering::Masks).functions(Part::ALL);
         assert_catches_faults(&functions, |functions| {
             elements(functions, spec.format(), spec.policy(), &table).is_ok()
         });

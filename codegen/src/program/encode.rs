@@ -1,20 +1,21 @@
 //! The arithmetic encoders: they round a [`Magnitude`], and settle sign, overflow and NaN.
 
 use minifloat_tables::binary32::{MANTISSA_BITS, SIGN};
-use minifloat_tables::outcomes::{Outcomes, Side};
+use minifloat_tables::outcomes::Outcomes;
 use minifloat_tables::{Format, Policy, Rounding};
 
-use super::binades::Placement;
+use super::binades::ExponentPlacement;
+use super::constants::{self, sign_shift};
 use super::magnitude::Magnitude;
-use super::{Lowering, code_type, round};
-use crate::ir::{Builder, Function, Signature, Test, Type, Value};
+use super::{BITS, FRACTION_BITS, Lowering, RANDOM, code_type, round};
+use crate::ir::{Builder, Condition, Function, Named, Signature, Type, Value};
 
 /// Any significand is less than half a step long before this, so a longer shift changes nothing.
 const LONGEST_SHIFT: u32 = 31;
 
 pub fn function(format: Format, policy: Policy, lowering: Lowering) -> Function {
     let doc = "The code of the f32 with these bits.";
-    let signature = Signature::new("encode", &[("bits", Type::U32)], code_type(format), doc);
+    let signature = Signature::new("encode", &[BITS], code_type(format), doc);
     Builder::function(signature, |_, params| encode(format, policy, lowering, params[0]))
 }
 
@@ -24,7 +25,7 @@ pub fn encode(format: Format, policy: Policy, lowering: Lowering, bits: Value<'_
     let tiny_values_vanish =
         positive.increment != u32::MAX && (negative.increment != u32::MAX || !format.is_signed());
     let is_far_above_subnormals =
-        format.has_zero() && Placement::of(format).min_field > format.mantissa_bits() + 1;
+        format.has_zero() && ExponentPlacement::of(format).min_field > format.mantissa_bits() + 1;
     let leaves_room =
         format.max_exponent() + (MANTISSA_BITS - format.mantissa_bits()) as i32 <= 126;
     let adds = lowering == Lowering::Adds && policy.rounding() == Rounding::NearestEven;
@@ -41,7 +42,7 @@ pub fn encode(format: Format, policy: Policy, lowering: Lowering, bits: Value<'_
 
 pub fn from_fixed(format: Format, policy: Policy) -> Function {
     let doc = "The code of value / 2^fraction_bits, rounded once.";
-    let params = [("value", Type::I32), ("fraction_bits", Type::U32)];
+    let params = [("value", Type::I32), FRACTION_BITS];
     Builder::function(Signature::new("from_fixed", &params, code_type(format), doc), |_, params| {
         let magnitude = Magnitude::fixed(format, params[0], params[1]);
         Encoder::new(format, Outcomes::new(format, policy), params[0], magnitude)
@@ -52,13 +53,12 @@ pub fn from_fixed(format: Format, policy: Policy) -> Function {
 pub fn stochastic(format: Format, policy: Policy) -> Function {
     let doc = "The code of the f32 with these bits. The magnitude rounds up if adding `random`, as a\n\
                fraction of a step, carries.";
-    let params = [("bits", Type::U32), ("random", Type::U32)];
-    let signature = Signature::new("encode_stochastic", &params, code_type(format), doc);
+    let signature = Signature::new("encode_stochastic", &[BITS, RANDOM], code_type(format), doc);
     Builder::function(signature, |_, params| {
         let magnitude @ Magnitude { position, shift, .. } = Magnitude::exact(format, params[0]);
         let encoder =
             Encoder::new(format, Outcomes::stochastic(format, policy), params[0], magnitude);
-        encoder.code(round::stochastic(position, shift.named("shift"), params[1]).named("rounded"))
+        encoder.code(round::stochastic(position, shift, params[1]).named("rounded"))
     })
 }
 
@@ -68,7 +68,7 @@ struct Encoder<'b> {
     /// The input, with its sign in the top bit.
     bits: Value<'b>,
     magnitude: Magnitude<'b>,
-    is_negative: Test<'b>,
+    is_negative: Condition<'b>,
 }
 
 impl<'b> Encoder<'b> {
@@ -81,13 +81,23 @@ impl<'b> Encoder<'b> {
         self.code(self.rounded(rounding).named("rounded"))
     }
 
+    fn named(&self, code: u32) -> Named {
+        constants::code(self.format, code)
+    }
+
+    fn sign(&self) -> Value<'b> {
+        (self.bits >> 31 << sign_shift(self.format)).named("sign")
+    }
+
     fn by_adding(&self) -> Value<'b> {
         let Self { format, bits, .. } = *self;
         let Outcomes { positive, negative, payload_mask, .. } = self.outcomes;
         let (m, sign_mask) = (format.mantissa_bits(), format.sign_mask());
-        let clamped = (bits & !SIGN)
-            .min(round::value_of(format, positive.infinity))
-            .named("clamped: Overflow, infinity and NaN stop here.");
+        let limit = (
+            "limit_bits: The f32 at which overflow stops.",
+            round::value_of(format, positive.infinity),
+        );
+        let clamped = (bits & !SIGN).min(limit).named("clamped");
         let nan_lies_beyond = (positive.last + 1..=sign_mask).contains(&positive.nan)
             && negative.nan == positive.nan | sign_mask
             && positive.overflow == positive.infinity;
@@ -95,33 +105,35 @@ impl<'b> Encoder<'b> {
             return self.code(round::by_adding(format, clamped).at_most(positive.infinity));
         }
 
-        let nan =
-            bits & payload_mask << (MANTISSA_BITS - m) | round::value_of(format, positive.nan);
-        let number = self.magnitude.is_nan.select(nan, clamped);
-        let number = number.named("number: A NaN becomes the value that its code would have.");
-        let rounded = round::by_adding(format, number);
+        let nan = (
+            "nan_stand_in: The f32 that rounds to NaN's code.",
+            round::value_of(format, positive.nan),
+        );
+        let nan = bits & ("payload_mask", payload_mask << (MANTISSA_BITS - m)) | nan;
+        let rounded =
+            round::by_adding(format, self.magnitude.is_nan.select(nan, clamped).named("number"));
         if format.has_negative_zero() {
-            return rounded | (bits >> 31 << (format.bits() - 1)).named("sign");
+            return rounded | self.sign();
         }
-        let half_step = (Placement::of(format).min_field - m - 1) << MANTISSA_BITS;
-        rounded | bits.is_above(SIGN | half_step).select(sign_mask, 0).named("sign: Zero has none.")
+        let half_step = (ExponentPlacement::of(format).min_field - m - 1) << MANTISSA_BITS;
+        let has_sign = bits.is_above(("minus_half_step", SIGN | half_step));
+        rounded | has_sign.select(("sign_mask", sign_mask), 0).named("sign: Zero has no sign.")
     }
 
     /// The magnitude's code, as if the codes went on for ever.
     fn rounded(&self, rounding: Rounding) -> Value<'b> {
         let Outcomes { positive, negative, .. } = self.outcomes;
         let Magnitude { position, shift, .. } = self.magnitude;
-        let below_half = (shift - 1)
-            .min(LONGEST_SHIFT)
-            .named("below_half: The fraction bits below half a step.");
+        let below_half = (shift - 1).min(LONGEST_SHIFT).named("below_half");
         let shift = shift.min(LONGEST_SHIFT).named("shift");
-        let increment = |side: Side| round::increment(shift, side.increment);
+        let [if_negative, if_positive] =
+            [negative, positive].map(|side| round::increment(shift, side.increment));
         match rounding {
-            Rounding::NearestEven => round::to_even(position, below_half),
-            Rounding::Odd => round::to_odd(position, shift),
-            _ if !self.format.is_signed() => (position + increment(positive)) >> shift,
+            Rounding::NearestEven => round::TO_EVEN.call([position, below_half]),
+            Rounding::Odd => round::TO_ODD.call([position, shift]),
+            _ if !self.format.is_signed() => (position + if_positive) >> shift,
             _ => {
-                (position + self.is_negative.select(increment(negative), increment(positive)))
+                (position + self.is_negative.select(if_negative, if_positive).named("increment"))
                     >> shift
             }
         }
@@ -133,36 +145,40 @@ impl<'b> Encoder<'b> {
         let Outcomes { positive, negative, payload_mask, zero_is_negative, .. } = self.outcomes;
         let Magnitude { is_zero, is_finite, is_nan, .. } = self.magnitude;
         let code = self.bounded(rounded);
-        let payload = bits >> (MANTISSA_BITS - format.mantissa_bits()) & payload_mask;
+        let payload_shift = ("payload_shift", MANTISSA_BITS - format.mantissa_bits());
+        let payload = bits >> payload_shift & ("payload_mask", payload_mask);
+        let nan = payload.named("payload") | self.named(positive.nan);
         let settle_nan = |code: Value<'b>| {
-            let change = (payload | positive.nan) - positive.infinity;
-            (code + is_nan.select(change, 0))
-                .named("code: So far a NaN has gone the way of infinity.")
+            (code + is_nan.select(nan - self.named(positive.infinity), 0))
+                .named("code: A NaN has come this far as infinity. Step on to its own code.")
         };
 
         if negative == positive {
             return settle_nan(code);
         }
         if !format.is_signed() {
+            let [zero, overflow, infinity] =
+                [negative.zero, negative.overflow, negative.infinity].map(|code| self.named(code));
             let vanishes = if negative.increment == u32::MAX { is_zero } else { rounded.is_zero() };
-            let below_zero = vanishes.select(negative.zero, negative.overflow);
-            let below_zero = is_finite.select(below_zero, negative.infinity);
-            let mut code = is_negative.select(below_zero, code).named("code");
+            let if_negative = vanishes.select(zero, overflow).named("if_negative");
+            let if_negative = is_finite.select(if_negative, infinity).named("if_negative");
+            let mut code = is_negative.select(if_negative, code).named("code");
             if zero_is_negative && negative.zero != 0 {
-                code = is_zero.select(negative.zero, code).named("code");
+                code = is_zero.select(zero, code).named("code");
             }
-            return is_nan.select(payload | positive.nan, code);
+            return is_nan.select(nan, code);
         }
 
-        let sign = (bits >> 31 << (format.bits() - 1)).named("sign");
-        let signed = |code: Value<'b>| {
-            code | if negative.zero == 0 { code.is_zero().select(0, sign) } else { sign }
+        let signed = |code: Value<'b>| match negative.zero {
+            0 => code | code.is_above(0).select(self.sign(), 0).named("sign: Zero has no sign."),
+            _ => code | self.sign(),
         };
         if negative.nan == positive.nan | format.sign_mask() {
             signed(settle_nan(code))
         } else {
-            let nan = payload | is_negative.select(negative.nan, positive.nan);
-            is_nan.select(nan, signed(code).named("code"))
+            let nan =
+                payload | is_negative.select(self.named(negative.nan), self.named(positive.nan));
+            is_nan.select(nan.named("if_nan"), signed(code).named("code"))
         }
     }
 
@@ -174,8 +190,10 @@ impl<'b> Encoder<'b> {
             true => positive.last,
             false => positive.overflow,
         };
-        let overflow = self.is_negative.select(negative_overflow, positive.overflow);
-        let limit = self.magnitude.is_finite.select(overflow, positive.infinity).named("limit");
-        rounded.min(limit).named("bounded: Overflow and infinity stop here.")
+        let limit =
+            self.is_negative.select(self.named(negative_overflow), self.named(positive.overflow));
+        let limit =
+            self.magnitude.is_finite.select(limit.named("limit"), self.named(positive.infinity));
+        rounded.min(limit.named("limit")).named("bounded: Overflow and infinity stop here.")
     }
 }

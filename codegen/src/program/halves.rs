@@ -2,7 +2,7 @@
 
 use minifloat_tables::{Format, Policy};
 
-use super::{Lowering, decode, encode};
+use super::{BITS, Lowering, decode, encode};
 use crate::ir::{Builder, Function, Signature, Type};
 
 pub const F16: Format = ieee(5, 10);
@@ -23,7 +23,7 @@ pub fn f32_to_bf16(lowering: Lowering) -> Function {
 }
 
 fn narrow(name: &'static str, doc: &'static str, format: Format, lowering: Lowering) -> Function {
-    let signature = Signature::new(name, &[("bits", Type::U32)], Type::U16, doc);
+    let signature = Signature::new(name, &[BITS], Type::U16, doc);
     Builder::function(signature, |_, params| {
         encode::encode(format, Policy::default_for(format), lowering, params[0])
     })

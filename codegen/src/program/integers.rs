@@ -2,10 +2,11 @@
 
 use minifloat_tables::{Format, Specials};
 
+use super::constants::{mantissa_bits, sign_shift};
 use crate::ir::{Builder, Function, Signature, Type};
 
-const EACH_BYTE: u32 = 0x0101_0101;
-const TOP_BITS: u32 = 0x8080_8080;
+pub const EACH_BYTE: u32 = 0x0101_0101;
+pub const TOP_BITS: u32 = 0x8080_8080;
 
 /// What one unit of a product of two such bytes is worth, if the format's values fit them.
 pub fn product_unit(format: Format) -> Option<f32> {
@@ -24,12 +25,13 @@ pub fn function(format: Format) -> Option<Function> {
         "Four codes, one in the low bits of each byte, as signed counts of the smallest step.";
     let signature = Signature::new("impl_integers", &[("codes", Type::U32)], Type::U32, doc);
     Some(Builder::function(signature, |_, params| {
-        let (codes, m) = (params[0], format.mantissa_bits());
+        let (codes, m) = (params[0], mantissa_bits(format));
         let field_mask = (1 << format.exponent_bits()) - 1;
-        let (field_masks, mantissa_masks) =
-            (field_mask * EACH_BYTE, format.mantissa_mask() * EACH_BYTE);
+        let field_masks = ("fields_mask", field_mask * EACH_BYTE);
+        let mantissa_masks = ("mantissas_mask", format.mantissa_mask() * EACH_BYTE);
         let fields = (codes >> m & field_masks).named("fields");
-        let hidden = ((fields + field_masks) >> format.exponent_bits() & EACH_BYTE)
+        let hidden = ((fields + field_masks) >> ("exponent_bits", format.exponent_bits())
+            & EACH_BYTE)
             .named("hidden: 1 in each byte whose exponent field is not 0.");
         let shifts = (fields - hidden).named("shifts");
         let mut steps = (codes & mantissa_masks | hidden << m).named("steps");
@@ -41,7 +43,7 @@ pub fn function(format: Format) -> Option<Function> {
             return steps;
         }
         let negated = ((TOP_BITS - steps) ^ TOP_BITS).named("negated");
-        let is_negative = ((codes >> (format.bits() - 1) & EACH_BYTE) * 0xFF).named("is_negative");
+        let is_negative = ((codes >> sign_shift(format) & EACH_BYTE) * 0xFF).named("is_negative");
         steps ^ (steps ^ negated) & is_negative
     }))
 }

@@ -6,11 +6,14 @@
 use minifloat_tables::Format;
 use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, SIGN};
 
-use super::binades::{Placement, lower, raise};
+use super::binades::{ExponentPlacement, raise, rebias};
+use super::constants::{F32_MANTISSA_BITS, dropped_bits};
 use super::fixed;
-use crate::ir::{Test, Value};
+use crate::ir::{Condition, Value};
 
 const POSITION: &str = "position: The code in fixed point, as if the codes went on for ever.";
+const SHIFT: &str = "shift: How many fraction bits it has.";
+const LIFT: &str = "lift: How many normal binades lie among the subnormals of f32.";
 const SPECIAL_FIELD: u32 = INFINITY >> MANTISSA_BITS;
 
 /// An input without its sign, lined up with the format.
@@ -20,26 +23,26 @@ pub struct Magnitude<'b> {
     pub position: Value<'b>,
     /// How many fraction bits `position` has.
     pub shift: Value<'b>,
-    pub is_zero: Test<'b>,
-    pub is_finite: Test<'b>,
-    pub is_nan: Test<'b>,
+    pub is_zero: Condition<'b>,
+    pub is_finite: Condition<'b>,
+    pub is_nan: Condition<'b>,
 }
 
 impl<'b> Magnitude<'b> {
     pub fn exact(format: Format, bits: Value<'b>) -> Self {
-        let Placement { lift, min_field } = Placement::of(format);
+        let placement @ ExponentPlacement { lift, min_field } = ExponentPlacement::of(format);
         let magnitude = (bits & !SIGN).named("magnitude");
-        let lifted = raise(magnitude, MANTISSA_BITS, lift).named("lifted");
+        let lifted = raise(magnitude, F32_MANTISSA_BITS, (LIFT, lift)).named("lifted");
         let (position, extra_shift) = if format.has_zero() {
             let field = (lifted >> MANTISSA_BITS).max(1).named("field");
-            lower(lifted, field, MANTISSA_BITS, min_field - 1)
+            rebias(lifted, field, F32_MANTISSA_BITS, placement.min_normal_field())
         } else {
-            let smallest = min_field << MANTISSA_BITS;
+            let smallest = ("smallest_bits", min_field << MANTISSA_BITS);
             (lifted.max(smallest) - smallest, bits.constant(0))
         };
         Self {
             position: position.named(POSITION),
-            shift: extra_shift + (MANTISSA_BITS - format.mantissa_bits()),
+            shift: (extra_shift + dropped_bits(format)).named(SHIFT),
             is_zero: magnitude.is_zero().named("is_zero"),
             is_finite: magnitude.is_below(INFINITY).named("is_finite"),
             is_nan: magnitude.is_above(INFINITY).named("is_nan"),
@@ -50,14 +53,15 @@ impl<'b> Magnitude<'b> {
     /// can pass for one more normal binade, and there is room to shift the sign out.
     pub fn ignoring_subnormals(format: Format, bits: Value<'b>) -> Self {
         const WIDTH: u32 = MANTISSA_BITS + 1;
-        let binades = Placement::of(format).min_field - 1;
+        let placement = ExponentPlacement::of(format);
         let doubled = (bits << 1).named("doubled: Shift the sign out.");
         let field = (doubled >> WIDTH).named("field");
-        let (position, extra_shift) = lower(doubled, field, WIDTH, binades);
-        let infinity = (SPECIAL_FIELD - binades) << WIDTH;
+        let (position, extra_shift) =
+            rebias(doubled, field, ("", WIDTH), placement.min_normal_field());
+        let infinity = ("infinity_position", (SPECIAL_FIELD + 1 - placement.min_field) << WIDTH);
         Self {
             position: position.named(POSITION),
-            shift: extra_shift + (WIDTH - format.mantissa_bits()),
+            shift: (extra_shift + ("dropped_bits", WIDTH - format.mantissa_bits())).named(SHIFT),
             is_zero: doubled.is_zero().named("is_zero"),
             is_finite: field.is_below(SPECIAL_FIELD).named("is_finite"),
             is_nan: !(position - 1).is_below(infinity).named("is_number"),
@@ -70,7 +74,7 @@ impl<'b> Magnitude<'b> {
         let always = value.constant(0).is_zero();
         Self {
             position: (magnitude.max(smallest) - smallest).named(POSITION),
-            shift: value.constant(MANTISSA_BITS - format.mantissa_bits()),
+            shift: value.constant(dropped_bits(format)),
             is_zero: value.is_zero().named("is_zero"),
             is_finite: always,
             is_nan: !always,

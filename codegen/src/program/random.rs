@@ -1,6 +1,6 @@
 //! The counter-based generator of stochastic rounding: a keyed hash of the element's index.
 
-use crate::ir::{Builder, Function, Signature, Type, Value};
+use crate::ir::{Builder, Function, Helper, Signature, Type};
 
 /// 2^32 divided by the golden ratio: its multiples spread evenly.
 pub const GOLDEN_RATIO: u32 = 0x9E37_79B9;
@@ -13,17 +13,24 @@ pub fn function() -> Function {
     let params = ["seed_low", "seed_high", "index_low", "index_high"].map(|name| (name, Type::U32));
     Builder::function(Signature::new("random", &params, Type::U32, doc), |_, params| {
         let [seed_low, seed_high, index_low, index_high] = [0, 1, 2, 3].map(|index| params[index]);
-        // Only the last line depends on `index_low`, so a loop computes the keys once.
-        let first = mix(seed_low + GOLDEN_RATIO, seed_high).named("key");
-        let second = mix(first + index_high * GOLDEN_RATIO, seed_low).named("key");
-        let offset = (first ^ mix(seed_high + GOLDEN_RATIO, second)).named("offset");
-        mix(index_low * GOLDEN_RATIO + offset, second)
+        let golden_ratio = ("golden_ratio", GOLDEN_RATIO);
+        let first = MIX.call([seed_low + golden_ratio, seed_high]);
+        let first = first.named(
+            "first_key: Only the last line reads `index_low`, so a loop makes the keys once.",
+        );
+        let second = MIX.call([first + index_high * golden_ratio, seed_low]).named("second_key");
+        let offset = (first ^ MIX.call([seed_high + golden_ratio, second])).named("offset");
+        MIX.call([index_low * golden_ratio + offset, second])
     })
 }
 
-/// A bijection of `value` for each `key`, and of `key` for each `value`.
-fn mix<'b>(value: Value<'b>, key: Value<'b>) -> Value<'b> {
-    let fold = |value: Value<'b>, shift: u32| value.named("hash") ^ value >> shift;
-    let hash = fold(value, 16) * MULTIPLIERS[0] + key;
-    fold(fold(hash, 15) * MULTIPLIERS[1], 15)
-}
+const MIX: Helper<2> = Helper {
+    name: "impl_mix",
+    params: ["value", "key"],
+    doc: "A hash: a bijection of `value` for each `key`, and of `key` for each `value`.",
+    body: |[value, key]| {
+        let hash = ((value ^ value >> 16) * MULTIPLIERS[0] + key).named("hash");
+        let hash = ((hash ^ hash >> 15) * MULTIPLIERS[1]).named("hash");
+        hash ^ hash >> 15
+    },
+};

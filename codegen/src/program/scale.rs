@@ -7,7 +7,8 @@ use minifloat_tables::binary32::{INFINITY, MANTISSA_BITS, QUIET_NAN};
 use minifloat_tables::block::rule::FIELD_OFFSET;
 
 use super::binades::raise;
-use super::{Arithmetic, float};
+use super::constants::F32_MANTISSA_BITS;
+use super::float::{self, Arithmetic};
 use crate::ir::{Builder, Function, Signature, Type, Value};
 
 /// Takes `amax`, then the fields of a `PowerRule`.
@@ -24,10 +25,11 @@ pub fn power_code<'b>(amax: Value<'b>, rule: [Value<'b>; 4]) -> Value<'b> {
     // Where even twice the largest subnormal takes the smallest scale, none needs normalising.
     let subnormals_count = first_field.bounds().low <= FIELD_OFFSET;
     let lift = if subnormals_count { MANTISSA_BITS } else { 0 };
-    let normal = raise(amax, MANTISSA_BITS, lift);
-    let field = ((normal + increment) >> MANTISSA_BITS) + (FIELD_OFFSET - lift);
-    let above_first = field.named("field").max(first_field).named("field") - first_field;
-    let finite = amax.is_zero().select(0, above_first.min(max_code)).named("finite");
+    let normal = raise(amax, F32_MANTISSA_BITS, ("", lift)).named("normal");
+    let offset = ("offset: Added to exponent fields, to keep them positive.", FIELD_OFFSET);
+    let field = (((normal + increment) >> MANTISSA_BITS) + offset - lift).named("field");
+    let binades = (field.max(first_field) - first_field).named("binades");
+    let finite = amax.is_zero().select(0, binades.min(max_code)).named("finite");
     let special = amax.is_above(INFINITY).select(max_code + 1, infinite_code).named("special");
     amax.is_below(INFINITY).select(finite, special)
 }

@@ -3,7 +3,8 @@
 use minifloat_tables::Format;
 use minifloat_tables::binary32::MANTISSA_BITS;
 
-use super::binades::Placement;
+use super::binades::ExponentPlacement;
+use super::constants::{code_mask, sign_shift};
 use crate::ir::{Builder, Function, Table};
 
 const MAX_LIFT: u32 = 2;
@@ -18,7 +19,7 @@ pub fn decoder(format: Format, compact: &Function) -> Function {
     let entries = values.iter().map(|bits| bits >> shift).collect();
     let table = Table { name: "values", doc, entries, columns: None, holds_rows: false };
     Builder::function(compact.signature.clone(), |builder, params| {
-        builder.lookup(table, None, params[0] & format.code_mask()) << shift
+        builder.lookup(table, None, params[0] & code_mask(format)) << shift
     })
 }
 
@@ -28,7 +29,7 @@ pub fn decoder(format: Format, compact: &Function) -> Function {
 /// Each normal binade that lies among `f32`'s subnormals doubles the columns. Past a few there is no
 /// table: normalising first would take as many instructions as the compact encoder does.
 pub fn encoder(format: Format, compact: &Function) -> Option<Function> {
-    let lift = Some(Placement::of(format).lift).filter(|&lift| lift <= MAX_LIFT)?;
+    let lift = Some(ExponentPlacement::of(format).lift).filter(|&lift| lift <= MAX_LIFT)?;
     let column_bits = format.mantissa_bits() + lift + 2;
     let dropped = MANTISSA_BITS - column_bits;
     let row = |exponent: u32| -> Vec<u32> {
@@ -46,12 +47,13 @@ pub fn encoder(format: Format, compact: &Function) -> Option<Function> {
         let bits = params[0];
         let exponent = bits >> MANTISSA_BITS & (row_table.entries.len() as u32 - 1);
         let row = builder.lookup(row_table, None, exponent.named("exponent")).named("row");
-        let [floor, minus_ceiling] = [bits, 0 - bits].map(|value| value >> (dropped + 1));
-        let column = ((floor - minus_ceiling) & ((1 << column_bits) - 1))
+        let [floor, minus_ceiling] = [(bits, "truncated"), (0 - bits, "minus_ceiling")]
+            .map(|(value, name)| (value >> ("column_shift", dropped + 1)).named(name));
+        let column = ((floor - minus_ceiling) & ("column_mask", (1 << column_bits) - 1))
             .named("column: Floor plus ceiling is twice the floor, with a sticky bit.");
         let code = builder.lookup(code_table, Some(row), column);
         if is_mirrored && format.is_signed() {
-            code | bits >> 31 << (format.bits() - 1)
+            code.named("magnitude") | (bits >> 31 << sign_shift(format)).named("sign")
         } else {
             code
         }

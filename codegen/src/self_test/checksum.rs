@@ -3,33 +3,33 @@
 
 use minifloat_tables::binary32::{MANTISSA, MANTISSA_BITS, SIGN};
 use minifloat_tables::stream::mask;
-use minifloat_tables::{Format, Policy, block, reference};
+use minifloat_tables::{Format, block, reference};
 
-use super::judge::tensor_scale;
-use super::template;
+use super::expected::tensor_scale;
+use crate::program::check::{SAMPLE_SCALE, to_half};
+use crate::program::halves::{BF16, F16};
 use crate::program::random::{self, GOLDEN_RATIO};
+use crate::template::DEVICE_CHECKS;
 use crate::unit::{Block, Unit};
 use crate::variant::{Float, Operation, Variant};
 
 const SAMPLES: u32 = 1 << 14;
-const SCALE: f32 = 0.37;
 /// Also the first index, which soon carries into its upper half.
 const SEED: u64 = 0xFFFF_FF00;
 
 pub fn constants(unit: &Unit) -> String {
-    let [top, drift, spread, run] = shape(unit);
-    let numbers =
-        [("samples", SAMPLES), ("top", top), ("drift", drift), ("spread", spread), ("run", run)];
-    let others = [("scale", format!("{SCALE:?}")), ("seed", format!("{SEED:#X}"))];
+    let [top, drift, spread, _] = sample_distribution(unit);
+    let numbers = [("samples", SAMPLES), ("top", top), ("drift", drift), ("spread", spread)];
+    let others = [("scale", format!("{SAMPLE_SCALE:?}")), ("seed", format!("{SEED:#X}"))];
     unit.fill(
-        template!("samples.cuh"),
+        DEVICE_CHECKS.get("samples"),
         &[&numbers.map(|(name, n)| (name, n.to_string()))[..], &others].concat(),
     )
 }
 
 /// The exponent field that the first run of samples reaches, how far each run moves that, the binades
 /// below it, and the length of a run. Blocks wander over all of `f32`, and elements cover their format.
-fn shape(unit: &Unit) -> [u32; 4] {
+fn sample_distribution(unit: &Unit) -> [u32; 4] {
     let format = unit.format;
     match unit.block {
         Some(Block { run, .. }) => [127, 37, 8, run as u32],
@@ -67,7 +67,7 @@ pub fn of(unit: &Unit, variant: Variant) -> u32 {
 
 fn encoded(unit: &Unit, variant: Variant) -> u32 {
     let value = |index| match half(variant.float) {
-        None => sample(shape(unit), index),
+        None => sample(sample_distribution(unit), index),
         Some(half) => reference::decode(half, field(16, index)),
     };
     let values: Vec<f32> = (0..SAMPLES).map(value).map(f32::from_bits).collect();
@@ -79,7 +79,7 @@ fn encoded(unit: &Unit, variant: Variant) -> u32 {
     };
     let Some(Block { format, run, .. }) = unit.block else {
         return checksum(values.iter().enumerate().map(|(index, &value)| {
-            let bits = scaled(variant, value, value / SCALE).to_bits();
+            let bits = scaled(variant, value, value / SAMPLE_SCALE).to_bits();
             match random(index) {
                 Some(random) => {
                     reference::encode_stochastic(unit.format, unit.policy, bits, random)
@@ -112,9 +112,8 @@ fn decoded(unit: &Unit, variant: Variant) -> u32 {
                 block::reference::decode(format, tensor_scale(unit), scale, code)
             }
         };
-        let bits = scaled(variant, value, value * SCALE).to_bits();
-        half(variant.float)
-            .map_or(bits, |half| reference::encode(half, Policy::default_for(half), bits))
+        let bits = scaled(variant, value, value * SAMPLE_SCALE).to_bits();
+        half(variant.float).map_or(bits, |half| to_half(half, bits))
     }))
 }
 
@@ -126,7 +125,7 @@ fn scaled(variant: Variant, value: f32, result: f32) -> f32 {
 fn half(float: Float) -> Option<Format> {
     match float {
         Float::F32 => None,
-        Float::F16 => Format::builder(5, 10).build().ok(),
-        Float::Bf16 => Format::builder(8, 7).build().ok(),
+        Float::F16 => Some(F16),
+        Float::Bf16 => Some(BF16),
     }
 }

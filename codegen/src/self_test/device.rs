@@ -1,34 +1,37 @@
 //! The self-test of CUDA and HIP, which holds the file twice: portable, and native.
 
-use super::{checksum, template};
+use super::checksum;
 use crate::backend::gpu;
 use crate::program::integers;
+use crate::template::{DEVICE_CHECKS, only_if};
 use crate::unit::Unit;
 use crate::variant::{Float, Operation, Variant};
-use crate::{Kernel, ParameterKind, Part};
+use crate::{Kernel, ParameterKind, Part, Target};
 
-/// The sources under test, and the program. `runtime` starts the names of the vendor's API.
-pub fn parts(unit: &Unit, runtime: &str) -> (String, String) {
+/// The sources under test, and the program.
+pub fn parts(unit: &Unit, target: Target) -> (String, String) {
+    // The target's name starts those of the vendor's API.
+    let (backend, runtime) = (target.backend(), target.name());
     let native_unit = Unit { prefix: format!("{}_native", unit.prefix), ..unit.clone() };
     let [portable, native] = [unit, &native_unit].map(|side| {
         let probes = [
-            (side.block.is_none(), template!("probes.cuh")),
-            (has_integer_dot(side), template!("dot_probe.cuh")),
+            (side.block.is_none(), DEVICE_CHECKS.get("probes")),
+            (has_integer_dot(side), DEVICE_CHECKS.get("dot_probe")),
         ];
         let probes =
             probes.iter().filter(|probe| probe.0).map(|probe| gpu::fill(side, probe.1, &[]));
-        format!("{}\n{}", (side.backend.source)(side), probes.collect::<String>())
+        format!("{}\n{}", (backend.source)(side), probes.collect::<String>())
     });
-    let sources = unit.fill(template!("sides.cuh"), &[("portable", portable), ("native", native)]);
+    let sources = unit.fill(
+        DEVICE_CHECKS.get("sides"),
+        &[("portable", portable), ("native", native.trim_end().into())],
+    );
 
-    let kernels = (unit.backend.kernels)(unit);
-    let checks = match unit.block {
-        None => template!("device_elements.cuh"),
-        Some(_) => template!("device_blocks.cuh"),
-    };
-    let tensor_argument =
-        if unit.has_tensor_scale() { ", picofloat_bits(TENSOR_SCALE)" } else { "" };
-    let in_checks = [("runtime", runtime.into()), ("tensor_argument", tensor_argument.into())];
+    let kernels = (backend.kernels)(unit);
+    let checks =
+        DEVICE_CHECKS.get(if unit.block.is_some() { "device_blocks" } else { "device_elements" });
+    let tensor_argument = only_if(unit.has_tensor_scale(), ", picofloat_bits(TENSOR_SCALE)");
+    let in_checks = [("runtime", runtime.into()), ("tensor_argument", tensor_argument)];
     let values = [
         ("checks", gpu::fill(unit, checks, &in_checks)),
         ("runtime", runtime.into()),
@@ -37,7 +40,7 @@ pub fn parts(unit: &Unit, runtime: &str) -> (String, String) {
         ("has_native", native_unit.fill("PICOFLOAT_${PREFIX}_IS_NATIVE", &[])),
         ("samples", checksum::constants(unit)),
     ];
-    (sources, unit.fill(template!("device.cuh"), &values))
+    (sources, unit.fill(include_str!("../../templates/self_test/device.cuh"), &values))
 }
 
 /// A dot product in floats has no bits to compare: it is the compiler's arithmetic.
@@ -46,7 +49,7 @@ fn has_integer_dot(unit: &Unit) -> bool {
 }
 
 /// A row of the program's `PATHS`.
-struct Path {
+struct TestedKernel {
     name: String,
     encodes: bool,
     is_plain: bool,
@@ -57,13 +60,13 @@ struct Path {
     items_per_group: u32,
 }
 
-fn paths(unit: &Unit, kernels: &[Kernel]) -> Vec<Path> {
+fn paths(unit: &Unit, kernels: &[Kernel]) -> Vec<TestedKernel> {
     let variants = Variant::all(unit).into_iter().zip(kernels);
-    let mut paths: Vec<Path> = variants
+    let mut paths: Vec<TestedKernel> = variants
         .filter(|(variant, _)| {
             !matches!(variant.operation, Operation::TensorScale | Operation::Matvec)
         })
-        .map(|(variant, kernel)| Path {
+        .map(|(variant, kernel)| TestedKernel {
             name: kernel.operation.clone(),
             encodes: matches!(variant.operation, Operation::Encode | Operation::Quantize),
             is_plain: variant.float == Float::F32 && !variant.is_scaled && !variant.is_stochastic,
@@ -73,7 +76,7 @@ fn paths(unit: &Unit, kernels: &[Kernel]) -> Vec<Path> {
             items_per_group: kernel.items_per_group,
         })
         .collect();
-    let probe = |name: &str, encodes, is_plain, stride| Path {
+    let probe = |name: &str, encodes, is_plain, stride| TestedKernel {
         name: name.into(),
         encodes,
         is_plain,
@@ -106,7 +109,7 @@ fn arguments(kernel: &Kernel) -> String {
     arguments.collect::<Vec<_>>().join(", ")
 }
 
-impl Path {
+impl TestedKernel {
     fn row(&self, unit: &Unit) -> String {
         let Self { name, encodes, is_plain, arguments, items_per_group, .. } = self;
         let (has_checksum, checksum) = (self.checksum.is_some(), self.checksum.unwrap_or(0));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::SpecError;
+use super::error::SpecError;
 
 /// Messages quote no more of a token than this many characters.
 const MAX_QUOTED: usize = 40;

@@ -8,7 +8,7 @@ use super::{MAX_NAME_LENGTH, Method, SpecError, section};
 
 /// An option's value, and the token to blame for it.
 #[derive(Clone, Copy)]
-pub struct Given<'a, T> {
+pub struct ParsedOption<'a, T> {
     pub value: T,
     pub token: Token<'a>,
     pub key: Token<'a>,
@@ -16,19 +16,19 @@ pub struct Given<'a, T> {
 
 #[derive(Default)]
 pub struct Options<'a> {
-    pub exponent_bits: Option<Given<'a, u32>>,
-    pub mantissa_bits: Option<Given<'a, u32>>,
-    pub bias: Option<Given<'a, i32>>,
-    pub unsigned: Option<Given<'a, ()>>,
-    pub specials: Option<Given<'a, Specials>>,
-    pub no_zero: Option<Given<'a, ()>>,
-    pub rounding: Option<Given<'a, Rounding>>,
-    pub overflow: Option<Given<'a, Overflow>>,
-    pub nan_to: Option<Given<'a, NanTo>>,
-    pub like: Option<Given<'a, Vendor>>,
-    pub section: Option<Given<'a, &'a str>>,
-    pub encoder: Option<Given<'a, Method>>,
-    pub decoder: Option<Given<'a, Method>>,
+    pub exponent_bits: Option<ParsedOption<'a, u32>>,
+    pub mantissa_bits: Option<ParsedOption<'a, u32>>,
+    pub bias: Option<ParsedOption<'a, i32>>,
+    pub unsigned: Option<ParsedOption<'a, ()>>,
+    pub specials: Option<ParsedOption<'a, Specials>>,
+    pub no_zero: Option<ParsedOption<'a, ()>>,
+    pub rounding: Option<ParsedOption<'a, Rounding>>,
+    pub overflow: Option<ParsedOption<'a, Overflow>>,
+    pub nan_to: Option<ParsedOption<'a, NanTo>>,
+    pub like: Option<ParsedOption<'a, Vendor>>,
+    pub section: Option<ParsedOption<'a, &'a str>>,
+    pub encoder: Option<ParsedOption<'a, Method>>,
+    pub decoder: Option<ParsedOption<'a, Method>>,
 }
 
 const ALL_OPTIONS: &str = "a format takes `e:`, `m:`, `bias:`, `unsigned`, `ieee`, `fn_nan`, \
@@ -57,7 +57,7 @@ impl<'a> Options<'a> {
 
     fn parse_one(&mut self, lexer: &mut Lexer<'a>) -> Result<(), SpecError> {
         let key = lexer.take();
-        let mut option = Reader { key, lexer };
+        let mut option = OptionReader { key, lexer };
         match key.text {
             "e" => set(&mut self.exponent_bits, option.number("1 to 8")?),
             "m" => set(&mut self.mantissa_bits, option.number("0 to 18")?),
@@ -98,7 +98,10 @@ impl<'a> Options<'a> {
     }
 }
 
-fn set<'a, T>(slot: &mut Option<Given<'a, T>>, given: Given<'a, T>) -> Result<(), SpecError> {
+fn set<'a, T>(
+    slot: &mut Option<ParsedOption<'a, T>>,
+    given: ParsedOption<'a, T>,
+) -> Result<(), SpecError> {
     let key = given.key;
     match slot.replace(given) {
         None => Ok(()),
@@ -114,35 +117,35 @@ fn find<T: Copy>(word: &str, all: &[T], keyword: fn(T) -> &'static str) -> Optio
 }
 
 /// Reads what follows one option's key.
-struct Reader<'l, 'a> {
+struct OptionReader<'l, 'a> {
     key: Token<'a>,
     lexer: &'l mut Lexer<'a>,
 }
 
-impl<'a> Reader<'_, 'a> {
-    fn flag<T>(&mut self, value: T) -> Result<Given<'a, T>, SpecError> {
+impl<'a> OptionReader<'_, 'a> {
+    fn flag<T>(&mut self, value: T) -> Result<ParsedOption<'a, T>, SpecError> {
         let (key, next) = (self.key, self.lexer.peek());
         if matches!(next.text, ":" | "=") {
             return Err(next.error(format!("{key} takes no value; write it alone")));
         }
-        Ok(Given { value, token: key, key })
+        Ok(ParsedOption { value, token: key, key })
     }
 
     fn choice<T: Copy>(
         &mut self,
         all: &[T],
         keyword: fn(T) -> &'static str,
-    ) -> Result<Given<'a, T>, SpecError> {
+    ) -> Result<ParsedOption<'a, T>, SpecError> {
         let key = self.key;
         let expected = || one_of(all.iter().copied().map(keyword));
         let token = self.value(expected)?;
         match find(token.text, all, keyword) {
-            Some(value) => Ok(Given { value, token, key }),
+            Some(value) => Ok(ParsedOption { value, token, key }),
             None => Err(token.error(format!("{key} takes {}, not {token}", expected()))),
         }
     }
 
-    fn number<T: TryFrom<i32>>(&mut self, range: &str) -> Result<Given<'a, T>, SpecError> {
+    fn number<T: TryFrom<i32>>(&mut self, range: &str) -> Result<ParsedOption<'a, T>, SpecError> {
         let key = self.key;
         let first = self.value(|| range.to_owned())?;
         if matches!(first.text, "\u{2212}" | "\u{2013}" | "\u{2014}") {
@@ -153,13 +156,13 @@ impl<'a> Reader<'_, 'a> {
             return Err(token.error(format!("{key} takes plain decimal digits, not {token}")));
         }
         match token.text.parse::<i32>().ok().and_then(|value| T::try_from(sign * value).ok()) {
-            Some(value) => Ok(Given { value, token, key }),
+            Some(value) => Ok(ParsedOption { value, token, key }),
             None => Err(token.error(format!("{key} must be {range}"))),
         }
     }
 
     /// The name goes into source, so it is held to characters that mean nothing there.
-    fn section(&mut self) -> Result<Given<'a, &'a str>, SpecError> {
+    fn section(&mut self) -> Result<ParsedOption<'a, &'a str>, SpecError> {
         let expected = || {
             format!(
                 "a name in quotes, such as \".rodata\": 1 to {MAX_NAME_LENGTH} letters, digits, `.` and `_`"
@@ -172,7 +175,7 @@ impl<'a> Reader<'_, 'a> {
                 if (1..=MAX_NAME_LENGTH).contains(&value.len()) && value.bytes().all(is_plain) =>
             {
                 match section::conflict(value) {
-                    None => Ok(Given { value, token, key }),
+                    None => Ok(ParsedOption { value, token, key }),
                     Some(reason) => Err(token.error(format!(
                         "the section {token} {reason}, so it cannot hold a table; \
                          use a name such as \".rodata.tables\""

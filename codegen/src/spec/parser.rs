@@ -1,19 +1,34 @@
 //! The one spec parser: turns a name and its options into a [`Spec`], or blames one token.
 
+use std::str::FromStr;
+
 use minifloat_tables::{Format, FormatError, NanTo, Policy, Specials};
 
 use super::error::one_of;
 use super::lexer::{Lexer, Token};
-use super::options::{Given, Options};
+use super::options::{Options, ParsedOption};
 use super::{MAX_TABLE_BITS, Method, NAME_RULE, Predefined, Spec, SpecError, is_portable_name};
 
+impl FromStr for Spec {
+    type Err = SpecError;
+
+    fn from_str(text: &str) -> Result<Self, SpecError> {
+        parse(text, BareName::Allowed)
+    }
+}
+
+/// Parses one declaration of `minifloat!`, where a name alone declares nothing.
+pub fn parse_declaration(text: &str) -> Result<Spec, SpecError> {
+    parse(text, BareName::Refused)
+}
+
 #[derive(PartialEq)]
-pub enum BareName {
+enum BareName {
     Allowed,
     Refused,
 }
 
-pub fn parse(text: &str, bare_name: BareName) -> Result<Spec, SpecError> {
+fn parse(text: &str, bare_name: BareName) -> Result<Spec, SpecError> {
     let mut lexer = Lexer::new(text);
     // A line pasted from the macro keeps its visibility and its `;`.
     if lexer.skip("pub") && lexer.skip("(") {
@@ -89,8 +104,8 @@ fn predefined(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError>
 }
 
 fn format(
-    e: Given<'_, u32>,
-    m: Given<'_, u32>,
+    e: ParsedOption<'_, u32>,
+    m: ParsedOption<'_, u32>,
     options: &Options<'_>,
 ) -> Result<Format, SpecError> {
     let mut builder = Format::builder(e.value, m.value);
@@ -129,7 +144,7 @@ fn policy(base: &Spec, options: &Options<'_>) -> Result<Policy, SpecError> {
     if let Some(overflow) = options.overflow {
         policy = policy.with_overflow(overflow.value);
     }
-    if let Some(Given { value, token, key }) = options.nan_to {
+    if let Some(ParsedOption { value, token, key }) = options.nan_to {
         if format.specials() != Specials::Finite {
             return Err(
                 key.error("this format has a NaN of its own; `nan_to` is only for `finite`")
@@ -143,9 +158,14 @@ fn policy(base: &Spec, options: &Options<'_>) -> Result<Policy, SpecError> {
     Ok(policy)
 }
 
-fn method(given: Option<Given<'_, Method>>, format: Format) -> Result<Option<Method>, SpecError> {
+fn method(
+    given: Option<ParsedOption<'_, Method>>,
+    format: Format,
+) -> Result<Option<Method>, SpecError> {
     match given {
-        Some(Given { value: Method::Table, token, .. }) if format.bits() > MAX_TABLE_BITS => {
+        Some(ParsedOption { value: Method::Table, token, .. })
+            if format.bits() > MAX_TABLE_BITS =>
+        {
             Err(token.error(format!(
                 "tables stop at {MAX_TABLE_BITS} bits, and this format has {}; use `compact`",
                 format.bits()

@@ -246,7 +246,7 @@ static void measure() {
     });
     printf("%-48s %8.1f GB/s read and written\n", "device copy", copy);
     for (const Path& path : PATHS) {
-        // Ordinary values, codes and scales, since a NaN would time the native side's detour.
+        // Ordinary values, codes and scales, since a NaN would time the native side's fallback.
         CALL(Memset, test.input, 0x31, 4 * test.chunk);
         CALL(Memset, test.scales[0], 0x70, test.chunk / 8);
         if (takes_f32(path)) LAUNCH(fill_ordinary, blocks_for(test.chunk), test.input, test.chunk);

@@ -1,3 +1,4 @@
+//--- file
 ${banner}
 //
 // A self-test. Build it with the architecture and the flags of your own code, and run it:
@@ -12,7 +13,7 @@ ${banner}
 #include <string.h>
 
 ${sources}
-${judge}
+${expected}
 #define LENGTH(array) (sizeof(array) / sizeof((array)[0]))
 #define MISMATCHES_SHOWN 4u
 
@@ -29,3 +30,22 @@ static bool wants_quick(int argc, char **argv) {
 }
 
 ${program}
+//--- table
+// The golden table: the f32 bits of each code, and the rows of f32 bit patterns that share a code.
+static const ${word} CODE_VALUES[] = {
+${values}};
+static const ${word} ROW_STARTS[] = {
+${starts}};
+static const ${word} ROW_CODES[] = {
+${codes}};
+//--- samples
+// Blocks as the reference has them: f32 bits, scales, elements, and the f32 bits that those decode to.
+#define TENSOR_SCALE ${tensor_scale}f
+static const ${word} SAMPLE_VALUES[] = {
+${values}};
+static const unsigned char SAMPLE_SCALES[] = {
+${scales}};
+static const unsigned char SAMPLE_ELEMENTS[] = {
+${elements}};
+static const ${word} SAMPLE_DECODED[] = {
+${decoded}};

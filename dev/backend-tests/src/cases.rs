@@ -106,7 +106,7 @@ fn from_doubles(subject: &Subject, representable: fn(f64) -> f64) -> Cases {
 
 pub fn from_fixed(subject: &Subject) -> Cases {
     let cases = seeded(fixed_point_input).map(|(value, fraction_bits)| {
-        let code = encode_f64(subject, f64::from(value) / unit(fraction_bits));
+        let code = encode_f64(subject, f64::from(value) / fixed_point_one(fraction_bits));
         ([value.cast_unsigned(), fraction_bits], code)
     });
     cases.collect()
@@ -115,14 +115,14 @@ pub fn from_fixed(subject: &Subject) -> Cases {
 pub fn to_fixed(subject: &Subject) -> Cases {
     let cases = seeded(|rng| {
         let (code, (_, fraction_bits)) = (rng.u32(..), fixed_point_input(rng));
-        let exact = f64::from(value_of(subject, code)) * unit(fraction_bits);
+        let exact = f64::from(value_of(subject, code)) * fixed_point_one(fraction_bits);
         ([code, fraction_bits], (exact.round_ties_even() as i32).cast_unsigned())
     });
     cases.collect()
 }
 
 /// 2^`fraction_bits`, or a power that is as far outside every format and still fits an `f64`.
-fn unit(fraction_bits: u32) -> f64 {
+fn fixed_point_one(fraction_bits: u32) -> f64 {
     2_f64.powi(fraction_bits.min(500).cast_signed())
 }
 

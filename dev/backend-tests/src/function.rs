@@ -21,7 +21,7 @@ pub(crate) enum Element {
 
 /// How a driver calls a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+pub(crate) enum CallStyle {
     /// In a loop, with a word for each argument.
     Scalar,
     /// On whole buffers.
@@ -36,7 +36,7 @@ pub struct Function {
     suffix: &'static str,
     pub(crate) inputs: &'static [Element],
     pub(crate) output: Element,
-    pub(crate) shape: Shape,
+    pub(crate) style: CallStyle,
     pub(crate) cases: fn(&Subject) -> Cases,
 }
 
@@ -45,16 +45,16 @@ pub(crate) const DECODE: Function = scalar("decode", &[Code], Word, cases::decod
 pub(crate) const FROM_F32: Function = scalar("from_f32", &[Float], Code, cases::encode);
 pub(crate) const TO_F32: Function = scalar("to_f32", &[Code], Float, cases::decode);
 pub(crate) const ENCODE_KERNEL: Function =
-    Function { suffix: "encode_kernel", shape: Shape::Kernel, ..FROM_F32 };
+    Function { suffix: "encode_kernel", style: CallStyle::Kernel, ..FROM_F32 };
 pub(crate) const DECODE_KERNEL: Function =
-    Function { suffix: "decode_kernel", shape: Shape::Kernel, ..TO_F32 };
+    Function { suffix: "decode_kernel", style: CallStyle::Kernel, ..TO_F32 };
 
 pub(crate) const FROM_DOUBLE: Function = scalar("from_f32", &[Double], Code, cases::from_double);
 pub(crate) const FROM_NUMBER: Function = Function { cases: cases::from_number, ..FROM_DOUBLE };
 pub(crate) const TO_NUMBER: Function = Function { cases: cases::to_number, ..TO_F32 };
 
 pub(crate) const READ: &[Function] =
-    &[Function { shape: Shape::Reader, ..scalar("read", &[Word; 4], Word, cases::read) }];
+    &[Function { style: CallStyle::Reader, ..scalar("read", &[Word; 4], Word, cases::read) }];
 
 pub(crate) const FIXED: &[Function] = &[
     scalar("from_fixed", &[Fixed, Word], Code, cases::from_fixed),
@@ -95,7 +95,7 @@ const fn scalar(
     output: Element,
     cases: fn(&Subject) -> Cases,
 ) -> Function {
-    Function { suffix, inputs, output, shape: Shape::Scalar, cases }
+    Function { suffix, inputs, output, style: CallStyle::Scalar, cases }
 }
 
 impl Function {
@@ -104,7 +104,7 @@ impl Function {
     }
 
     pub(crate) fn is_kernel(self) -> bool {
-        self.shape == Shape::Kernel
+        self.style == CallStyle::Kernel
     }
 
     /// How many words the arguments of one call take.

@@ -11,7 +11,7 @@ use picofloat_testkit::PREDEFINED_NAMES;
 
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
-enum Run {
+enum Command {
     /// Try all 2^32 inputs and every code against the golden table.
     Sweep {
         /// Specs, or names of predefined formats.
@@ -26,8 +26,8 @@ enum Run {
 }
 
 fn main() -> Result<()> {
-    match Run::parse() {
-        Run::Sweep { specs, backend } => {
+    match Command::parse() {
+        Command::Sweep { specs, backend } => {
             let subjects: Result<Vec<_>> = specs.iter().map(|spec| Subject::new(spec)).collect();
             let names: Vec<_> = backend.iter().map(Kind::to_string).collect();
             for (spec, subject) in specs.iter().zip(subjects?) {
@@ -40,7 +40,7 @@ fn main() -> Result<()> {
             }
             Ok(())
         }
-        Run::Weights { folder } => weights(&folder),
+        Command::Weights { folder } => weights(&folder),
     }
 }
 

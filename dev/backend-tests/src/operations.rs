@@ -116,7 +116,7 @@ impl Expression {
                     |literal: Option<u32>, param| literal.map_or(param, |c| builder.constant(c));
                 build(op, operand(left, a), operand(right, b))
             }
-            Self::LeadingZeros => a.max(1).through(leading_zeros()),
+            Self::LeadingZeros => a.max(1).pass_to(leading_zeros()),
             Self::Call(ty) => {
                 let name = format!("pass_{ty:?}").to_lowercase().leak();
                 let signature = Signature::new(name, &[("value", ty)], ty, "Its argument.");

@@ -105,7 +105,7 @@ fn in_wgsl() -> Result<()> {
 
 #[test]
 fn a_planted_mask_is_caught() -> Result<()> {
-    let faulty = source(Target::C)?.replacen("& 0xFu]", "& 7u]", 1);
+    let faulty = source(Target::C)?.replacen("code_mask = 0x0Fu", "code_mask = 0x07u", 1);
     assert!(run_on_host(Target::C, &faulty)? != expected(Target::C)?, "the fault went unseen");
     Ok(())
 }

@@ -1,18 +1,14 @@
 //! The kernels of CUDA and HIP. Their signatures are printed from the data that hosts are given.
 
-use super::{fill, template};
 use crate::kernel::ParameterKind::{Accumulator, Input, Output, Value};
 use crate::kernel::{Kernel, Parameter};
+use crate::template::{GPU_KERNELS, only_if};
 use crate::unit::Unit;
-use crate::variant::{Float, Operation, Variant};
+use crate::variant::{Float, Operation, VALUES_PER_REDUCING_THREAD, Variant};
 
 pub const THREADS: u32 = 256;
 const VALUES_PER_THREAD: u32 = 16;
 const THREADS_PER_ROW: u32 = 32;
-/// The widest load or store.
-const ACCESS_BITS: u32 = 128;
-/// Each 32 threads end with an atomic, so a launch of `tensor_scale` has few, with long loops.
-const VALUES_PER_REDUCING_THREAD: u32 = 256;
 const LINE_WIDTH: usize = 112;
 
 pub fn describe(unit: &Unit, max_groups: u32) -> Vec<Kernel> {
@@ -67,15 +63,7 @@ fn parameters(unit: &Unit, variant: Variant) -> Vec<Parameter> {
 }
 
 pub fn source(unit: &Unit, variant: Variant) -> String {
-    let body = match variant.operation {
-        Operation::Encode => template!("kernels/encode"),
-        Operation::Decode => template!("kernels/decode"),
-        Operation::TensorScale => template!("kernels/tensor_scale"),
-        Operation::Quantize => template!("kernels/quantize"),
-        Operation::Dequantize => template!("kernels/dequantize"),
-        Operation::Matvec => template!("kernels/matvec"),
-    };
-    let only_if = |is_wanted: bool, text: &str| if is_wanted { text.into() } else { String::new() };
+    let body = GPU_KERNELS.get(variant.operation.name());
     let read_tensor_scale =
         "    const unsigned tensor_scale_bits = picofloat_bits(*tensor_scale);\n";
     let values = [
@@ -93,9 +81,9 @@ pub fn source(unit: &Unit, variant: Variant) -> String {
         ("doc", variant.doc()),
         ("name", variant.entry_point(unit)),
         ("parameters", declarations(&parameters(unit, variant))),
-        ("body", fill(unit, body, &values)),
+        ("body", unit.fill(body, &values)),
     ];
-    unit.fill(template!("kernels/kernel"), &values)
+    unit.fill(GPU_KERNELS.get("kernel"), &values)
 }
 
 fn declarations(parameters: &[Parameter]) -> String {
@@ -133,7 +121,7 @@ fn group(unit: &Unit, variant: Variant) -> String {
     let least = match variant.operation {
         // A scale is work that more values should share. Yet more would spread a warp's floats.
         Operation::Quantize | Operation::Matvec => 8,
-        _ => (ACCESS_BITS / variant.float.bits()).max(whole_bytes),
+        _ => variant.float.per_access().max(whole_bytes),
     };
     if variant.is_packed || unit.block.is_some() {
         format!("{}_impl_codec::GROUP<{least}>", unit.prefix)

@@ -3,7 +3,8 @@
 use minifloat_tables::block::Scale;
 use minifloat_tables::{Rounding, Specials};
 
-use super::{Instructions, by_pairs, largest, saturates, shape, template};
+use super::{Instructions, by_pairs, largest, layout, saturates};
+use crate::template::GPU_NATIVE;
 use crate::unit::Unit;
 
 const FNUZ: &str = "defined(__gfx942__)";
@@ -20,7 +21,7 @@ pub fn instructions(unit: &Unit) -> Vec<Instructions> {
         scaled.into_iter().chain([bytes(unit, name, OCP)]).collect()
     };
     let fills_wide = unit.block.is_none_or(|block| block.run >= 32);
-    let mut choices = match shape(unit.format) {
+    let mut choices = match layout(unit.format) {
         Some((4, 3, 8, Specials::Fnuz)) => vec![bytes(unit, "fp8", FNUZ)],
         Some((5, 2, 16, Specials::Fnuz)) => vec![bytes(unit, "bf8", FNUZ)],
         Some((4, 3, 7, Specials::FnNan)) => ocp("fp8"),
@@ -62,19 +63,18 @@ fn pairs(unit: &Unit, guard: String, scale: &str, narrow: &[&str], widen: &str) 
     let narrow: Vec<_> = clamp.iter().map(String::as_str).chain(narrow.iter().copied()).collect();
     let widen =
         [&format!("const auto both = {widen};"), "const float low = both[0], high = both[1];"];
-    Instructions {
+    let narrow = by_pairs(unit, "narrow_pairs", scale, &narrow);
+    Instructions::of_pairs(
+        unit,
         guard,
-        narrow: Some(by_pairs(unit, template!("native/narrow_pairs"), scale, &narrow)),
-        widen: Some(by_pairs(unit, template!("native/widen_pairs"), scale, &widen)),
-        stride: unit.lane_bits(),
-        is_wide: false,
-        is_scaled: false,
-    }
+        Some(narrow),
+        Some(by_pairs(unit, "widen_pairs", scale, &widen)),
+    )
 }
 
 /// Whether FP8 saturates depends on a mode bit, so the instruction never sees an overflow.
 fn clamp(unit: &Unit, takes_scale: bool) -> Vec<String> {
-    if unit.format.specials() == Specials::Finite || !saturates(unit).overflow {
+    if unit.format.specials() == Specials::Finite || !saturates(unit, |side| side.overflow) {
         return Vec::new();
     }
     let largest = f32::from_bits(largest(unit.format));
@@ -87,8 +87,8 @@ fn wide(unit: &Unit, name: &str, is_scaled: bool) -> Instructions {
     let fill = |text| Some(unit.fill(text, &[("name", name.into())]));
     Instructions {
         guard: guard(SCALED, &format!("__builtin_amdgcn_cvt_scalef32_2xpk16_{name}_f32")),
-        narrow: fill(template!("native/narrow_wide")),
-        widen: fill(template!("native/widen_wide")),
+        narrow: fill(GPU_NATIVE.get("narrow_wide")),
+        widen: fill(GPU_NATIVE.get("widen_wide")),
         stride: unit.bits(),
         is_wide: true,
         is_scaled,

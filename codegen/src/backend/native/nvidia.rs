@@ -2,13 +2,13 @@
 
 use minifloat_tables::{Format, Rounding, Specials};
 
-use super::{Instructions, by_pairs, shape, template};
+use super::{Instructions, by_pairs, layout};
 use crate::unit::Unit;
 
 const TOOLKIT: &str = "__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__";
 
 pub fn instructions(unit: &Unit) -> Vec<Instructions> {
-    let name = match shape(unit.format) {
+    let name = match layout(unit.format) {
         Some((4, 3, 7, Specials::FnNan)) => "e4m3",
         Some((5, 2, 15, Specials::Ieee)) => "e5m2",
         Some((2, 3, 1, Specials::Finite)) => "e2m3",
@@ -22,7 +22,7 @@ pub fn instructions(unit: &Unit) -> Vec<Instructions> {
         _ => blackwell(),
     };
     let narrow = is_nearest.then(|| narrow(unit, "rn", name));
-    vec![by_pair(unit, guard, narrow, Some(widen(unit, name)))]
+    vec![Instructions::of_pairs(unit, guard, narrow, Some(widen(unit, name)))]
 }
 
 /// UE8M0 decodes by a shift, which no instruction beats.
@@ -34,23 +34,7 @@ fn powers_of_two(unit: &Unit) -> Option<Instructions> {
         Rounding::Down | Rounding::TowardZero => "rz",
         _ => return None,
     };
-    Some(by_pair(unit, blackwell(), Some(narrow(unit, rounding, "ue8m0")), None))
-}
-
-fn by_pair(
-    unit: &Unit,
-    guard: String,
-    narrow: Option<String>,
-    widen: Option<String>,
-) -> Instructions {
-    Instructions {
-        guard,
-        narrow,
-        widen,
-        stride: unit.lane_bits(),
-        is_wide: false,
-        is_scaled: false,
-    }
+    Some(Instructions::of_pairs(unit, blackwell(), Some(narrow(unit, rounding, "ue8m0")), None))
 }
 
 /// The `a` and `f` targets from sm_100 to sm_121. Later families promise nothing.
@@ -73,7 +57,7 @@ fn narrow(unit: &Unit, rounding: &str, name: &str) -> String {
         &format!(r#"asm("{ptx}""#),
         r#"    : "=h"(pair) : "f"(low), "f"(high));"#,
     ];
-    by_pairs(unit, template!("native/narrow_pairs"), "", &statements)
+    by_pairs(unit, "narrow_pairs", "", &statements)
 }
 
 fn widen(unit: &Unit, name: &str) -> String {
@@ -88,5 +72,5 @@ fn widen(unit: &Unit, name: &str) -> String {
         r#"    "cvt.f32.f16 %0, first; cvt.f32.f16 %1, second; }""#,
         r#"    : "=f"(low), "=f"(high) : "h"((unsigned short)pair));"#,
     ];
-    by_pairs(unit, template!("native/widen_pairs"), "", &statements)
+    by_pairs(unit, "widen_pairs", "", &statements)
 }

@@ -3,20 +3,18 @@
 //! Every buffer is an array of words. An array of `vec4` could not reach the end of a buffer whose
 //! size is no multiple of 16, and WebGPU lets no output be bound a second time to reach it.
 
-use super::{kernels, template};
+use super::kernels::{self, THREADS};
 use crate::backend::gpu::CUDA;
 use crate::kernel::ParameterKind::{Accumulator, Input, Output, Value};
 use crate::kernel::{Kernel, Parameter};
+use crate::template::WGSL_MEMORY;
 use crate::unit::Unit;
 use crate::variant::Variant;
 
-/// The most invocations that WebGPU's compatibility mode gives a workgroup.
-pub const THREADS: u32 = 128;
 const MAX_GROUPS: u32 = 65_535;
 const UNIFORM_BINDING: u32 = 0;
 
 struct Buffer {
-    name: &'static str,
     offset: &'static str,
     binding: u32,
     /// Buffers that are read alike share a variable, and with it the functions that read it.
@@ -25,30 +23,18 @@ struct Buffer {
     is_atomic: bool,
 }
 
-macro_rules! buffer {
-    ($name:literal, $binding:literal, read_as: $read_as:literal, is_atomic: $is_atomic:literal) => {
-        Buffer {
-            name: $name,
-            offset: concat!($name, "_offset"),
-            binding: $binding,
-            read_as: $read_as,
-            is_atomic: $is_atomic,
-        }
-    };
-}
-
 const BUFFERS: [Buffer; 7] = [
-    buffer!("values", 1, read_as: "values", is_atomic: false),
-    buffer!("vector", 1, read_as: "values", is_atomic: false),
-    buffer!("codes", 2, read_as: "codes", is_atomic: false),
-    buffer!("elements", 2, read_as: "codes", is_atomic: true),
-    buffer!("scales", 3, read_as: "scales", is_atomic: true),
-    buffer!("tensor_scale", 4, read_as: "tensor_scale", is_atomic: true),
-    buffer!("product", 5, read_as: "product", is_atomic: false),
+    Buffer { offset: "values_offset", binding: 1, read_as: "values", is_atomic: false },
+    Buffer { offset: "vector_offset", binding: 1, read_as: "values", is_atomic: false },
+    Buffer { offset: "codes_offset", binding: 2, read_as: "codes", is_atomic: false },
+    Buffer { offset: "elements_offset", binding: 2, read_as: "codes", is_atomic: true },
+    Buffer { offset: "scales_offset", binding: 3, read_as: "scales", is_atomic: true },
+    Buffer { offset: "tensor_scale_offset", binding: 4, read_as: "tensor_scale", is_atomic: true },
+    Buffer { offset: "product_offset", binding: 5, read_as: "product", is_atomic: false },
 ];
 
 fn buffer(parameter: &Parameter) -> Option<&'static Buffer> {
-    BUFFERS.iter().find(|buffer| buffer.name == parameter.name)
+    BUFFERS.iter().find(|buffer| buffer.offset.strip_suffix("_offset") == Some(parameter.name))
 }
 
 /// CUDA's kernels, each with an offset for each buffer.
@@ -68,14 +54,14 @@ pub fn describe(unit: &Unit) -> Vec<Kernel> {
                 parameter.element_type = "u32";
             }
             if parameter.kind == Value {
-                parameter.uniform_offset = Some(place(&mut places, parameter));
+                parameter.uniform_offset = Some(uniform_offset(&mut places, parameter));
             }
         }
     }
     kernels
 }
 
-fn place(places: &mut Vec<(&str, u32, u32)>, value: &Parameter) -> u32 {
+fn uniform_offset(places: &mut Vec<(&str, u32, u32)>, value: &Parameter) -> u32 {
     if let Some(&(_, offset, _)) = places.iter().find(|place| place.0 == value.name) {
         return offset;
     }
@@ -107,18 +93,18 @@ pub fn declarations(unit: &Unit) -> String {
                     "f32" => "u32, // The bits of an f32.",
                     _ => "u32,",
                 };
-                add(&mut fields, format!("    {name}: {ty}\n"));
+                push_if_new(&mut fields, format!("    {name}: {ty}\n"));
                 format!("var<uniform> {prefix}_impl_arguments: {prefix}_impl_values")
             }
         };
         let binding = binding.unwrap_or_default();
-        add(&mut variables, format!("@group(0) @binding({binding}) {variable};\n"));
+        push_if_new(&mut variables, format!("@group(0) @binding({binding}) {variable};\n"));
     }
     let values = [("fields", fields.concat()), ("variables", variables.concat().trim_end().into())];
-    unit.fill(template!("interface"), &values)
+    unit.fill(WGSL_MEMORY.get("interface"), &values)
 }
 
-fn add(lines: &mut Vec<String>, line: String) {
+fn push_if_new(lines: &mut Vec<String>, line: String) {
     if !lines.contains(&line) {
         lines.push(line);
     }

@@ -1,21 +1,17 @@
 //! The kernels of WGSL. An invocation takes a group of values at a time, from `first` on.
 
-use super::interface::{self, THREADS};
 use super::lanes::{field, lines, pack, plus};
-use super::template;
-use crate::backend::Placeholders;
 use crate::part::Part;
+use crate::template::{Placeholders, WGSL_KERNELS, WGSL_MEMORY, only_if};
 use crate::unit::{Block, Unit};
-use crate::variant::{Float, Operation, Variant};
+use crate::variant::{Float, Operation, VALUES_PER_REDUCING_THREAD, Variant};
 
+/// The most invocations that WebGPU's compatibility mode gives a workgroup.
+pub const THREADS: u32 = 128;
 const COMPONENTS: [char; 4] = ['x', 'y', 'z', 'w'];
-/// The widest load or store.
-const ACCESS_BITS: u32 = 128;
 /// An invocation's share of a block: whole bytes of any element, and no more than any run.
 const QUANTIZED_GROUP: u32 = 8;
 const ROWS_PER_GROUP: u32 = 4;
-/// Each workgroup ends with an atomic, so a launch of `tensor_scale` has few, with long loops.
-const VALUES_PER_REDUCING_THREAD: u32 = 256;
 /// A product looks up elements of up to this width in the workgroup's memory.
 const TABLE_BITS: u32 = 8;
 
@@ -23,33 +19,34 @@ pub fn items_per_group(unit: &Unit, variant: Variant) -> u32 {
     match variant.operation {
         Operation::Matvec => ROWS_PER_GROUP,
         Operation::TensorScale => THREADS * VALUES_PER_REDUCING_THREAD,
-        _ => THREADS * Writer { unit, variant }.group(),
+        _ => THREADS * KernelWriter { unit, variant }.group(),
     }
 }
 
-/// The declarations, the helpers and the entry points.
+/// The helpers and the entry points.
 pub fn source(unit: &Unit) -> String {
-    let mut sections = vec![interface::declarations(unit), fill(unit, template!("memory"), &[])];
+    let mut sections = vec![fill(unit, WGSL_MEMORY.get("memory"), &[])];
     if let Some(Block { run, .. }) = unit.block {
         let values = THREADS * QUANTIZED_GROUP;
         let stage = |buffer: &str, bits: u32| {
             let words = (bits / 32 + 1).to_string();
-            fill(unit, template!("stage"), &[("buffer", buffer.into()), ("words", words)])
+            fill(unit, WGSL_MEMORY.get("stage"), &[("buffer", buffer.into()), ("words", words)])
         };
         let optional = |is_wanted: bool, template| is_wanted.then(|| fill(unit, template, &[]));
-        sections.extend(optional(unit.has_tensor_scale(), template!("tensor_scale")));
-        sections.push(fill(unit, template!("blocks"), &[]));
-        sections.extend(optional(unit.bits() <= TABLE_BITS, template!("table")));
+        sections.extend(optional(unit.has_tensor_scale(), WGSL_MEMORY.get("tensor_scale")));
+        sections.push(fill(unit, WGSL_MEMORY.get("blocks"), &[]));
+        sections.extend(optional(unit.bits() <= TABLE_BITS, WGSL_MEMORY.get("table")));
         sections.push(stage("elements", values * unit.bits()));
         sections.push(stage("scales", values / run as u32 * 8));
     } else {
-        sections.push(fill(unit, template!("write"), &[]));
+        sections.push(fill(unit, WGSL_MEMORY.get("write"), &[]));
     }
     if unit.has(Part::Stochastic) {
-        sections.push(fill(unit, template!("draw"), &[]));
+        sections.push(fill(unit, WGSL_MEMORY.get("draw"), &[]));
     }
-    sections
-        .extend(Variant::all(unit).into_iter().map(|variant| Writer { unit, variant }.kernel()));
+    sections.extend(
+        Variant::all(unit).into_iter().map(|variant| KernelWriter { unit, variant }.kernel()),
+    );
     sections.join("\n")
 }
 
@@ -58,49 +55,45 @@ fn fill(unit: &Unit, template: &str, values: &[(&str, String)]) -> String {
     let tensor_scale = format!(", {}_impl_tensor_scale_bits()", unit.prefix);
     let common = [
         ("threads", THREADS.to_string()),
-        ("tensor_scale", if unit.has_tensor_scale() { tensor_scale } else { String::new() }),
+        ("tensor_scale", only_if(unit.has_tensor_scale(), tensor_scale)),
     ];
     unit.fill(template, &[values, &common].concat())
 }
 
-struct Writer<'a> {
+struct KernelWriter<'a> {
     unit: &'a Unit,
     variant: Variant,
 }
 
-impl Writer<'_> {
+impl KernelWriter<'_> {
     fn kernel(&self) -> String {
-        let (template, mut values) = match self.variant.operation {
-            Operation::Encode => (template!("kernels/encode"), self.encode()),
-            Operation::Decode | Operation::Dequantize => {
-                (template!("kernels/decode"), self.decode())
-            }
-            Operation::TensorScale => (template!("kernels/tensor_scale"), self.tensor_scale()),
-            Operation::Quantize => (template!("kernels/quantize"), self.quantize()),
-            Operation::Matvec => (template!("kernels/matvec"), self.matvec()),
+        let (section, mut values) = match self.variant.operation {
+            Operation::Encode => ("encode", self.encode()),
+            Operation::Decode | Operation::Dequantize => ("decode", self.decode()),
+            Operation::TensorScale => ("tensor_scale", self.tensor_scale()),
+            Operation::Quantize => ("quantize", self.quantize()),
+            Operation::Matvec => ("matvec", self.matvec()),
         };
         let group = self.group();
         values.extend([("group", group.to_string()), ("tile", (THREADS * group).to_string())]);
         let values = [
             ("doc", self.variant.doc()),
             ("name", self.variant.entry_point(self.unit)),
-            ("body", fill(self.unit, template, &values)),
+            ("body", fill(self.unit, WGSL_KERNELS.get(section), &values)),
         ];
-        fill(self.unit, template!("kernels/kernel"), &values)
+        fill(self.unit, WGSL_KERNELS.get("kernel"), &values)
     }
 
     /// How many values an invocation takes at a time.
     fn group(&self) -> u32 {
         match (self.variant.operation, self.unit.block) {
-            (Operation::Encode, _) => self.per_access().max(32 >> self.stride().trailing_zeros()),
+            (Operation::Encode, _) => {
+                self.variant.float.per_access().max(32 >> self.stride().trailing_zeros())
+            }
             (Operation::Quantize, _) => QUANTIZED_GROUP,
             (Operation::Matvec, Some(block)) => block.run.min(16) as u32,
-            _ => self.per_access(),
+            _ => self.variant.float.per_access(),
         }
-    }
-
-    fn per_access(&self) -> u32 {
-        ACCESS_BITS / self.variant.float.bits()
     }
 
     fn stride(&self) -> u32 {
@@ -159,7 +152,8 @@ impl Writer<'_> {
     fn load(&self) -> String {
         let (prefix, float) = (&self.unit.prefix, self.variant.float);
         let access = |index: u32| {
-            let (first, width) = (plus("first", index * self.per_access()), float.bits());
+            let (first, width) =
+                (plus("first", index * self.variant.float.per_access()), float.bits());
             let load =
                 format!("{prefix}_impl_load(args.values_offset, args.count, {first}, {width}u)");
             if float == Float::F32 {
@@ -180,7 +174,7 @@ impl Writer<'_> {
             };
             vec![format!("let halves{index} = {load};"), widened(0), widened(1)]
         };
-        lines(2, (0..self.group() / self.per_access()).flat_map(access))
+        lines(2, (0..self.group() / self.variant.float.per_access()).flat_map(access))
     }
 
     /// From the floats to `code0` and on.
@@ -250,8 +244,7 @@ impl Writer<'_> {
         };
         let words = pack((0..self.group()).map(|lane| format!("value{lane}")), float.bits(), 4);
         let group = [("group", self.group().to_string())];
-        let factors =
-            self.unit.block.map(|_| fill(self.unit, template!("kernels/factors"), &group));
+        let factors = self.unit.block.map(|_| fill(self.unit, WGSL_KERNELS.get("factors"), &group));
         vec![
             ("factors", factors.unwrap_or_default()),
             ("read", lines(2, read)),

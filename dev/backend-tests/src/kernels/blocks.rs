@@ -33,7 +33,7 @@ pub fn fill(
     let values: Vec<f32> = floats.iter().map(|&bits| operation.widen(bits)).collect();
     let tensor_scale = reference::tensor_scale(format, &values);
     job.count("count", count);
-    give_tensor_scale(job, format, tensor_scale);
+    add_tensor_scale(job, format, tensor_scale);
 
     if operation.has("dequantize") {
         let scales: Vec<u8> =
@@ -84,10 +84,10 @@ fn matvec(job: &mut Job, format: BlockFormat, rows: usize, columns: usize, rng: 
     job.input("vector", pack(vector.iter().map(|value| value.to_bits()), 32));
     job.input("scales", blocks.scales);
     job.input("elements", blocks.elements);
-    give_tensor_scale(job, format, tensor_scale);
+    add_tensor_scale(job, format, tensor_scale);
 }
 
-fn give_tensor_scale(job: &mut Job, format: BlockFormat, tensor_scale: f32) {
+fn add_tensor_scale(job: &mut Job, format: BlockFormat, tensor_scale: f32) {
     if format.has_tensor_scale() {
         job.input("tensor_scale", tensor_scale.to_le_bytes().into());
     }

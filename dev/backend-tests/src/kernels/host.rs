@@ -10,7 +10,7 @@ use picofloat_codegen::{Kernel, Target};
 use tempfile::TempDir;
 use xshell::{Shell, cmd};
 
-use super::module::Contents;
+use super::module::ModuleGenerator;
 use super::{Argument, Device, Job, Module, Placement};
 use crate::Build;
 use crate::runner::process::{C_WARNINGS, DRIVERS, Driver};
@@ -139,7 +139,7 @@ fn kernels(target: Target, module: &Module) -> Vec<Kernel> {
 }
 
 fn probe(module: &Module, kernel: &Kernel, lanes: &str) -> String {
-    let Contents::Elements(spec, _) = &module.contents else { return String::new() };
+    let ModuleGenerator::Elements(spec, _) = &module.contents else { return String::new() };
     let bits = spec.format().bits();
     let (values, words) =
         if lanes == "word" { (32 / bits.next_power_of_two(), 1) } else { (32, bits) };

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use fastrand::Rng;
 use half::{bf16, f16};
 
-use super::module::Contents;
+use super::module::ModuleGenerator;
 use super::{Module, blocks, elements};
 
 /// What fills an output before a launch.
@@ -49,10 +49,10 @@ impl Job {
         let rng = &mut Rng::with_seed(length.unwrap_or(usize::MAX) as u64);
         let operation = Operation(operation);
         match &module.contents {
-            Contents::Elements(spec, generator) => {
+            ModuleGenerator::Elements(spec, generator) => {
                 elements::fill(&mut job, spec, generator.table(), operation, length, rng);
             }
-            Contents::Blocks(spec, _) => {
+            ModuleGenerator::Blocks(spec, _) => {
                 blocks::fill(&mut job, spec.format(), operation, length, rng)
             }
         }

@@ -3,14 +3,14 @@
 use anyhow::Result;
 use picofloat_codegen::{BlockGenerator, BlockSpec, Generator, Kernel, Part, Spec, Target};
 
-pub(super) enum Contents {
+pub(super) enum ModuleGenerator {
     Elements(Spec, Box<Generator>),
     Blocks(BlockSpec, BlockGenerator),
 }
 
 /// An element format or a block format, with its parts.
 pub struct Module {
-    pub(super) contents: Contents,
+    pub(super) contents: ModuleGenerator,
     edit: Option<(String, String)>,
 }
 
@@ -19,13 +19,13 @@ impl Module {
     pub fn elements(text: &str, parts: &[Part]) -> Result<Self> {
         let spec = text.parse()?;
         let generator = Generator::new(&spec)?.with(parts);
-        Ok(Self { contents: Contents::Elements(spec, generator.into()), edit: None })
+        Ok(Self { contents: ModuleGenerator::Elements(spec, generator.into()), edit: None })
     }
 
     /// Takes a block format, and the parts to add to the default ones.
     pub fn blocks(spec: BlockSpec, parts: &[Part]) -> Result<Self> {
         let generator = BlockGenerator::new(&spec)?.with(parts);
-        Ok(Self { contents: Contents::Blocks(spec, generator), edit: None })
+        Ok(Self { contents: ModuleGenerator::Blocks(spec, generator), edit: None })
     }
 
     /// Plants a fault: its source has `new` wherever it had `old`.
@@ -36,16 +36,18 @@ impl Module {
     /// What starts its names.
     pub fn prefix(&self) -> String {
         match &self.contents {
-            Contents::Elements(spec, _) => spec.prefix(),
-            Contents::Blocks(spec, _) => spec.prefix(),
+            ModuleGenerator::Elements(spec, _) => spec.prefix(),
+            ModuleGenerator::Blocks(spec, _) => spec.prefix(),
         }
     }
 
     /// The text of its file.
     pub fn source(&self, target: Target) -> String {
         let source = match &self.contents {
-            Contents::Elements(_, generator) => generator.source(target),
-            Contents::Blocks(_, generator) => generator.source(target).expect("a block target"),
+            ModuleGenerator::Elements(_, generator) => generator.source(target),
+            ModuleGenerator::Blocks(_, generator) => {
+                generator.source(target).expect("a block target")
+            }
         };
         self.edited(source)
     }
@@ -53,8 +55,8 @@ impl Module {
     /// The text of its self-test.
     pub fn self_test(&self, target: Target) -> Result<String> {
         Ok(self.edited(match &self.contents {
-            Contents::Elements(_, generator) => generator.self_test(target)?,
-            Contents::Blocks(_, generator) => generator.self_test(target)?,
+            ModuleGenerator::Elements(_, generator) => generator.self_test(target)?,
+            ModuleGenerator::Blocks(_, generator) => generator.self_test(target)?,
         }))
     }
 
@@ -67,8 +69,8 @@ impl Module {
     /// The entry points of its file.
     pub fn kernels(&self, target: Target) -> Vec<Kernel> {
         match &self.contents {
-            Contents::Elements(_, generator) => generator.kernels(target),
-            Contents::Blocks(_, generator) => generator.kernels(target),
+            ModuleGenerator::Elements(_, generator) => generator.kernels(target),
+            ModuleGenerator::Blocks(_, generator) => generator.kernels(target),
         }
     }
 }

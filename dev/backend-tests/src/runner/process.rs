@@ -14,7 +14,7 @@ use tempfile::TempDir;
 use xshell::{Shell, cmd};
 
 use super::{Call, Grid, Runner};
-use crate::function::{Element, Shape};
+use crate::function::{CallStyle, Element};
 use crate::{Build, Function, Kind, Subject};
 
 pub const DRIVERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/drivers");
@@ -137,17 +137,17 @@ fn entry(kind: Kind, function: Function, subject: &Subject) -> String {
     };
     let (name, arity) = (function.name(subject), function.words());
     let (inputs, output) = (list(|ty, _| ty), type_of(function.output));
-    match (kind, function.shape) {
+    match (kind, function.style) {
         (Kind::Rust, _) => {
             let arguments = list(|ty, index| format!("{ty}: {index}"));
             format!("scalar!({name}, {output}, {arity}, {arguments}),\n")
         }
-        (_, Shape::Scalar) => {
+        (_, CallStyle::Scalar) => {
             let arguments = list(|ty, index| format!("ARGUMENT({ty}, {index})"));
             format!("SCALAR({name}, {output}, {arity}, ({inputs}), ({arguments}))\n")
         }
-        (_, Shape::Kernel) => format!("KERNEL({name}, {inputs}, {output})\n"),
-        (_, Shape::Reader) => format!("READER({name}, {})\n", type_of(Element::Code)),
+        (_, CallStyle::Kernel) => format!("KERNEL({name}, {inputs}, {output})\n"),
+        (_, CallStyle::Reader) => format!("READER({name}, {})\n", type_of(Element::Code)),
     }
 }
 

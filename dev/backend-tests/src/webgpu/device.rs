@@ -14,7 +14,7 @@ use crate::kernels::{Argument, Device, Job, Module, POISON, Placement};
 const BINDING_ALIGNMENT: usize = 256;
 const GUARD_BYTES: usize = 64;
 /// Around an input: a NaN as a float or a scale, so that whatever uses it shows.
-const INPUT_FILLING: u8 = 0xFF;
+const INPUT_GUARD_BYTE: u8 = 0xFF;
 
 /// The kernels of some modules, in one shader.
 pub struct Webgpu {
@@ -24,7 +24,7 @@ pub struct Webgpu {
 }
 
 /// An argument inside a longer buffer.
-struct Placed {
+struct GuardedBuffer {
     buffer: Buffer,
     element_size: usize,
     start: usize,
@@ -52,9 +52,9 @@ impl Webgpu {
         argument: &Argument,
         element: &str,
         placement: Placement,
-    ) -> Option<Placed> {
+    ) -> Option<GuardedBuffer> {
         let (bytes, filling) = match argument {
-            Argument::Input(bytes) => (bytes, INPUT_FILLING),
+            Argument::Input(bytes) => (bytes, INPUT_GUARD_BYTE),
             Argument::Output(bytes) => (bytes, POISON),
             Argument::Value(_) => return None,
         };
@@ -66,7 +66,7 @@ impl Webgpu {
         };
         let mut padded = vec![filling; (start + bytes.len() + guard).max(1).next_multiple_of(4)];
         padded[start..][..bytes.len()].copy_from_slice(bytes);
-        Some(Placed {
+        Some(GuardedBuffer {
             buffer: self.shader.upload(&padded),
             element_size,
             start,
@@ -98,7 +98,7 @@ impl Device for Webgpu {
         for chunk in (0..self.chunks).rev() {
             // Where the chunk's binding starts, and the elements from there to the chunk.
             let position = |name: &str| {
-                let Placed { element_size, start, length, .. } = buffers[name];
+                let GuardedBuffer { element_size, start, length, .. } = buffers[name];
                 let is_shared = matches!(name, "tensor_scale" | "vector");
                 let byte = start + if is_shared { 0 } else { length / self.chunks * chunk };
                 let within = byte % BINDING_ALIGNMENT;
@@ -117,7 +117,7 @@ impl Device for Webgpu {
             self.shader.launch(kernel, groups, buffer, value)?;
         }
 
-        for (name, Placed { buffer, start, length, .. }) in &buffers {
+        for (name, GuardedBuffer { buffer, start, length, .. }) in &buffers {
             if let Some(Argument::Output(bytes)) = job.arguments.get_mut(name) {
                 let mut padded = vec![0; buffer.size() as usize];
                 self.shader.download(buffer, &mut padded)?;

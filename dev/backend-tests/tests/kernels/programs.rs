@@ -8,7 +8,7 @@ use xshell::{Shell, cmd};
 use crate::TIE_FAULT;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
-const CHECKED: &[&str] = &["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
+const SANITIZERS: &[&str] = &["-fsanitize=address,undefined", "-fno-sanitize-recover=all"];
 const WARNINGS: &[&str] =
     &["-Werror", "-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wshadow"];
 
@@ -29,7 +29,7 @@ fn run(target: Target, source: &str, flags: &[&str], arguments: &[&str]) -> Resu
 }
 
 fn quick_self_test(target: Target, module: &Module) -> Result<(i32, String)> {
-    run(target, &module.self_test(target)?, CHECKED, &["--quick"])
+    run(target, &module.self_test(target)?, SANITIZERS, &["--quick"])
 }
 
 #[test]
@@ -59,7 +59,7 @@ fn the_self_test_in_c_passes_on_every_input() -> Result<()> {
 fn self_tests_catch_a_tie_fault() -> Result<()> {
     let (e4m3, mxfp4) =
         (|| Module::elements("E4M3", &[]), || Module::blocks("mxfp4".parse()?, &[]));
-    let in_integers = ["short_of_tie + odd", "short_of_tie + (odd | 1u)"];
+    let in_integers = ["just_below + odd", "just_below + (odd | 1u)"];
     for (target, module, [old, new], reason) in [
         (Target::C, e4m3()?, in_integers, "MISMATCH in encode: 0x3A800000 gave 0x1, not 0x0"),
         (Target::C, mxfp4()?, in_integers, "MISMATCH in the elements"),
@@ -128,7 +128,7 @@ fn device_facts_hold() -> Result<()> {
     source += &Module::blocks("mxfp4".parse()?, &[])?.source(Target::Cuda);
     // A C header can share the unit.
     source += &Module::elements("UF11", &[])?.source(Target::C);
-    let (code, text) = run(Target::Cuda, &(source + include_str!("facts.cpp")), CHECKED, &[])?;
+    let (code, text) = run(Target::Cuda, &(source + include_str!("facts.cpp")), SANITIZERS, &[])?;
     assert_eq!(code, 0, "{text}");
     Ok(())
 }

@@ -20,7 +20,7 @@ const OCP_BYTES: &[&str] = &[
     "Finite < e:5, m:2, saturate_finite >",
     "Truncated < e:4, m:3, fn_nan, no_saturate, round: toward_zero >",
 ];
-const ZEROED: &str = "Zeroed < e:2, m:1, finite, nan_to: zero >";
+const NAN_TO_ZERO: &str = "Zeroed < e:2, m:1, finite, nan_to: zero >";
 
 fn check(device: StandIn, specs: &[&str], parts: &[Part]) -> Result<()> {
     let modules = specs.iter().map(|text| device.module(text, parts, str::to_owned));
@@ -46,7 +46,7 @@ fn gfx942_has_fnuz() -> Result<()> {
 #[test]
 fn gfx950_has_scales_and_narrow_formats() -> Result<()> {
     let blocks = ["mxfp4", "nvfp4", "mxfp8_e4m3", "mxfp8_e5m2", "mxfp6_e3m2"];
-    check(GFX950, &[&["E2M3", "E3M2", ZEROED], &blocks[..]].concat(), &[])
+    check(GFX950, &[&["E2M3", "E3M2", NAN_TO_ZERO], &blocks[..]].concat(), &[])
 }
 
 #[test]
@@ -66,7 +66,7 @@ fn the_facts_of_amds_tests_hold() -> Result<()> {
     let sh = Shell::new()?;
     let folder = sh.create_temp_dir()?;
     sh.change_dir(folder.path());
-    let sources = ["E4M3", "E5M2", "E2M3", "E3M2", "E2M1", ZEROED, "mxfp8_e4m3"].map(|text| {
+    let sources = ["E4M3", "E5M2", "E2M3", "E3M2", "E2M1", NAN_TO_ZERO, "mxfp8_e4m3"].map(|text| {
         Ok(GFX950.module(text, &[Part::Stochastic], str::to_owned)?.source(GFX950.target()))
     });
     sh.write_file("formats.inc", sources.into_iter().collect::<Result<String>>()?)?;

@@ -15,7 +15,7 @@ use xshell::{Shell, cmd};
 use crate::{assert_fails, modules};
 
 /// Every shader that is executed, or the same with more parts.
-fn executed() -> Result<Vec<Module>> {
+fn executed_shaders() -> Result<Vec<Module>> {
     let lists = [
         modules::predefined(Part::ALL)?,
         modules::presets(Part::ALL)?,
@@ -44,7 +44,7 @@ fn tint(sources: impl IntoIterator<Item = (String, String)>) -> Result<()> {
 
 #[test]
 fn tint_accepts_every_shader() -> Result<()> {
-    let mut modules = executed()?;
+    let mut modules = executed_shaders()?;
     modules.extend(modules::predefined(&[])?.into_iter().chain(modules::presets(&[])?));
     for spec in vendor_specs().iter().step_by(7).chain(&custom_specs(40)) {
         modules.push(Module::elements(&spec.text, &[Part::Logic, Part::Dot])?);
@@ -63,7 +63,7 @@ fn tint_refuses_a_planted_barrier() -> Result<()> {
 
 #[test]
 fn naga_translates_every_shader_to_msl_and_glsl() -> Result<()> {
-    for module in executed()? {
+    for module in executed_shaders()? {
         translate(&module).with_context(|| module.prefix())?;
     }
     Ok(())

@@ -7,7 +7,7 @@ use picofloat_codegen::Part;
 
 use crate::{POISON, assert_fails, shader};
 
-const BOTH: &str = "@compute @workgroup_size(128)
+const PRODUCT_AND_QUOTIENT: &str = "@compute @workgroup_size(128)
 fn both(@builtin(global_invocation_id) id: vec3<u32>) {
     let i = 2u * id.x;
     driver_output[i] = e4m3_impl_product(driver_input[i], driver_input[i + 1u]);
@@ -33,7 +33,12 @@ fn check(module: Module) -> Result<()> {
     let pairs = halves().flat_map(|a| halves().flat_map(move |b| [a, b]));
     let operands: Vec<u32> = pairs.map(|(field, kind)| operand(rng, field, kind)).collect();
     let mut results = vec![POISON; operands.len()];
-    shader(&[module], BOTH)?.call("both", operands.len() as u32 / 256, &operands, &mut results)?;
+    shader(&[module], PRODUCT_AND_QUOTIENT)?.call(
+        "both",
+        operands.len() as u32 / 256,
+        &operands,
+        &mut results,
+    )?;
 
     for (&[a, b], results) in operands.as_chunks().0.iter().zip(results.chunks(2)) {
         let [a, b] = [a, b].map(f32::from_bits);

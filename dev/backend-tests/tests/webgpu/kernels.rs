@@ -18,7 +18,7 @@ fn check(modules: &[Module]) -> Result<()> {
 }
 
 /// Leaves out the formats whose kernels `every_kind_of_kernel` runs.
-fn check_the_rest(mut modules: Vec<Module>) -> Result<()> {
+fn check_other_formats(mut modules: Vec<Module>) -> Result<()> {
     let done: Vec<_> = modules::with_every_part()?.iter().map(Module::prefix).collect();
     modules.retain(|module| !done.contains(&module.prefix()));
     check(&modules)
@@ -31,13 +31,13 @@ fn every_kind_of_kernel() -> Result<()> {
 
 #[test]
 fn default_kernels_of_element_formats() -> Result<()> {
-    check_the_rest(modules::predefined(&[])?)?;
+    check_other_formats(modules::predefined(&[])?)?;
     check(&modules::other_widths()?)
 }
 
 #[test]
 fn default_kernels_of_block_formats() -> Result<()> {
-    check_the_rest(modules::presets(&[])?)?;
+    check_other_formats(modules::presets(&[])?)?;
     check(&modules::other_blocks()?)
 }
 
@@ -102,7 +102,7 @@ fn planted_faults_are_caught() -> Result<()> {
     let (e2m1, mxfp4) =
         (|| Module::elements("E2M1", &[]), || Module::blocks("mxfp4".parse()?, &[]));
     for (module, operation, old, new, reason) in [
-        (e2m1()?, "encode", "short_of_tie + odd", "short_of_tie + 1u", "of `codes` is"),
+        (e2m1()?, "encode", "just_below + odd", "just_below + 1u", "of `codes` is"),
         (e2m1()?, "encode", "at += groups.x * 512u", "at = 0x80000000u", "is 0xA5"),
         (e2m1()?, "encode_packed", "e2m1_impl_codes_out[i] & ~bytes", "0u", "outside `codes`"),
         (e2m1()?, "decode", "first + lane < count", "first + lane <= count", "outside `values`"),

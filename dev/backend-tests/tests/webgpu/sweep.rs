@@ -10,7 +10,7 @@ use crate::{POISON, assert_fails, shader};
 
 const THREADS: u32 = 128;
 /// lavapipe silently ends an invocation's loops after 65,535 turns.
-const TURNS: u32 = 4096;
+const MAX_ITERATIONS: u32 = 4096;
 
 /// Holds `module` to the rows of `spec` that start in `starts`, and returns how many inputs they have.
 fn sweep(spec: &str, module: Module, starts: RangeInclusive<u32>) -> Result<u64> {
@@ -28,7 +28,7 @@ fn sweep(spec: &str, module: Module, starts: RangeInclusive<u32>) -> Result<u64>
     for row in generator.table().rows().iter().filter(|row| starts.contains(&row.first)) {
         let word = (0..lanes).fold(0, |word, lane| word | row.code << (lane * lane_bits));
         let words = (row.last - row.first) / lanes + 1;
-        let groups = words.div_ceil(THREADS * TURNS);
+        let groups = words.div_ceil(THREADS * MAX_ITERATIONS);
         let mut output = vec![POISON; (2 * groups * THREADS) as usize];
         shader.call("sweep", groups, &[row.first, row.last, word], &mut output)?;
 

@@ -1,0 +1,40 @@
+//! What `minifloat!` needs. Not part of the public API.
+
+use minifloat_tables::{GoldenTable, Mismatch};
+
+use crate::backend::rust::Rust;
+use crate::program::element::ElementProgram;
+use crate::program::float::{self, Arithmetic};
+use crate::program::{Lowering, fixed, halves, random, scale};
+pub use crate::spec::parser::parse_declaration;
+use crate::spec::{MAX_TABLE_BITS, Spec};
+
+/// The functions of the `rust` target that are particular to the format. A wide format's golden
+/// table would slow every build, so only narrow ones are checked.
+pub fn rust_source(spec: &Spec) -> Result<String, Mismatch> {
+    let program = ElementProgram::new(spec, Lowering::Masks);
+    let functions = program.macro_functions();
+    if spec.format().bits() <= MAX_TABLE_BITS {
+        program.check(&GoldenTable::new(spec.format(), spec.policy()), &functions)?;
+    }
+    let rust = Rust { prefix: spec.prefix(), section: spec.table_section() };
+    Ok(rust.items(&functions))
+}
+
+/// The functions of the `rust` target that are the same for every format.
+pub fn shared_rust_source() -> String {
+    Rust { prefix: "shared".into(), section: None }.items(&[
+        fixed::from_f32(),
+        halves::f16_to_f32(Lowering::Selects),
+        halves::f32_to_f16(Lowering::Selects),
+        halves::f32_to_bf16(Lowering::Selects),
+        random::function(),
+        float::multiply(Arithmetic::Native),
+        float::divide(Arithmetic::Native),
+        float::product(),
+        float::quotient(),
+        scale::power_of_two(),
+        scale::ratio(Arithmetic::Native),
+        scale::reciprocal(Arithmetic::Native),
+    ])
+}

@@ -1,4 +1,0 @@
-// ${doc}
-PICOFLOAT_KERNEL void ${name}(
-    ${parameters}) {
-${body}}

@@ -1,3 +1,0 @@
-        if (${doubt}) {
-            return ${prefix}_impl_portable::${call};
-        }

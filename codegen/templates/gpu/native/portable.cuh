@@ -1,2 +1,0 @@
-#define PICOFLOAT_${PREFIX}_IS_NATIVE 0
-typedef ${prefix}_impl_portable ${prefix}_impl_codec;

@@ -1,1 +1,0 @@
-    template <unsigned> static constexpr unsigned GROUP = 32;

@@ -1,5 +1,0 @@
-${banner}
-//
-// Names with `_impl_` are private.
-
-${functions}
