@@ -38,6 +38,9 @@ pub struct Arguments {
     /// Read this number or word, such as -9999, as NaN; may be repeated
     #[arg(long, help_heading = "CSV", value_name = "VALUE", allow_hyphen_values = true)]
     missing: Vec<String>,
+    /// Leave out this column (a name, or a number from 1); may be repeated
+    #[arg(long = "skip-column", help_heading = "CSV", value_name = "NAME")]
+    skip_columns: Vec<String>,
     /// The text's encoding, such as windows-1252 or shift_jis [default: utf-8]
     #[arg(long, help_heading = "CSV", value_name = "NAME")]
     encoding: Option<String>,
@@ -49,7 +52,7 @@ impl Arguments {
         let csv = &mut source.csv;
         (csv.header, csv.delimiter, csv.decimal) = (self.header, self.delimiter, self.decimal);
         (csv.allow_missing, csv.missing) = (self.allow_missing, self.missing);
-        csv.encoding = self.encoding;
+        (csv.skip_columns, csv.encoding) = (self.skip_columns, self.encoding);
         Ok(source)
     }
 }

@@ -88,12 +88,14 @@ fn read<'a>(file: File, extension: &str, source: &'a Source) -> Result<Input<'a>
     let input = match extension {
         "csv" | "tsv" | "txt" | "dat" | "log" => csv::open(&file, source)?,
         _ if source.csv != CsvOptions::default() => bail!(
-            "`--header`, `--delimiter`, `--decimal`, `--allow-missing`, `--missing` and `--encoding` are for CSV"
+            "`--header`, `--delimiter`, `--decimal`, `--allow-missing`, `--missing`, `--skip-column` and `--encoding` are for CSV"
         ),
         "safetensors" => safetensors::open(file, source)?.select()?,
         "npy" => npy::open(file, source)?.select()?,
         "npz" => npy::open_archive(file, source)?,
-        _ => bail!("its name must end in .safetensors, .npy, .npz, .csv, .tsv, .txt, .dat or .log"),
+        _ => bail!(
+            "its name must end in .safetensors, .npy, .npz, .csv, .tsv, .txt, .dat or .log; for other text, give `- < FILE`"
+        ),
     };
     let has_codes = input.tensors.iter().any(|one| matches!(one.storage, Storage::Unpacked(..)));
     ensure!(source.format.is_none() || has_codes, FORMAT_IS_FOR_CODES);

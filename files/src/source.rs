@@ -59,6 +59,8 @@ pub struct CsvOptions {
     pub allow_missing: bool,
     /// Numbers or words, such as `-9999`, that are NaN.
     pub missing: Vec<String>,
+    /// Columns to leave out, each by its name or its number from 1.
+    pub skip_columns: Vec<String>,
     /// A WHATWG label such as `windows-1252`. The default is UTF-8, and a byte-order mark overrides.
     pub encoding: Option<String>,
 }

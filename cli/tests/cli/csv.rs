@@ -84,7 +84,7 @@ fn what_is_ambiguous_is_refused_with_its_line() {
         ("a;b\n1,234;2\n", "line 2, column \"a\": the comma in \"1,234\" could be decimal"),
         ("a;b\n1.234;2,5\n", "line 2, column \"a\": the point in \"1.234\" could be decimal"),
         ("a;b\n1,5;2\n1.5;2\n", "line 3, column \"a\": \"1.5\" and \"1,5\" on line 2"),
-        ("a,b\nm,kg\n1,2\n", "lines 1 and 2 could each be the header"),
+        ("Site,Pier\nt,v\n1,2\n", "lines 1 and 2 could each be the header"),
         ("lux\nERR\n1\n", "lines 1 and 2 could each be the header"),
         ("0,1\n0.5,0.25\n", "line 1 could be values or the columns' numbers"),
         ("NA,NA\n1,2\n", "line 1 could be missing values or the columns' names"),

@@ -91,6 +91,22 @@ fn a_table_is_found_between_its_metadata_and_its_legend() {
         ("2024-05-01\n0,1.5\n1,2.5\n", "", "0.0,1.5\n1.0,2.5\n"),
         ("at,t,v\npier,0,1.5\ndock,1,2.5\n\nCount,2\n", "--allow-missing", CLEAN),
         ("t,v\n0,1.5\nt,v\n1,2.5\n", "", CLEAN),
+        ("t,v\n0,1.5\n# power cut\n1,2.5\n", "", CLEAN),
+        ("t,v\nms,kPa\n0,1.5\n1,2.5\n", "", CLEAN),
+        ("Rate,5\nt,v\n(days),[lux]\n\n0,1.5\n1,2.5\n", "", CLEAN),
+        ("\"t\" \"v\"\n\"pier\" 0 1.5\n\"dock\" 1 2.5\n", "", CLEAN),
+        ("# Flow\nby\t7_00065\n5s\t14n\nA\t1.5\nA\t2.5\n", "--header 2", "7_00065\n1.5\n2.5\n"),
+        ("# Flow\nby\t7_00065\tv\n5s\t15s\t14n\nA\t0\t1.5\n", "--column v", "v\n1.5\n"),
+        (
+            "t  v  w\n   mm mm/h\n0 1 7\n1 2 8\n2 4 9 Estimated\n",
+            "--column v",
+            "v\n1.0\n2.0\n4.0\n",
+        ),
+        ("q,at,t,v\n1999 Q4,11 AM,0,1.5\n2000 Q1,3pm,1,2.5\n", "", CLEAN),
+        ("pack,t,v\n250 g,0,1.5\n2 kg,1,2.5\n", "--skip-column pack", CLEAN),
+        ("Points,2,,0,1.5\nProbe,P1,,1,2.5\n", "--skip-column 2", "'4,'5\n0.0,1.5\n1.0,2.5\n"),
+        ("fill,t,v\nzero,0,1.5\nmean,1,2.5\n", "--skip-column fill", CLEAN),
+        ("who,t,v\nIda,0,1.5\nMax,1,2.5\n", "", CLEAN),
         ("t,v\n0,1.5\n1,2.5\nEnd of log\n", "", CLEAN),
         ("t,v\n0,1.5\n1,2.5\n\nMean,2\n", "", CLEAN),
         ("t;v;\n0;1,5;\n1;2,5;\nSource: a lab;;\n", "", CLEAN),
@@ -140,6 +156,17 @@ fn a_number_that_is_neither_read_nor_explained_stops_the_command() {
         ("t,v,w\n0,1,\nERR,ERR,ERR\n2,3,4\n", "line 3 has text where the lines around it"),
         ("t,v\n0,1.5\n1,2.5\nERR,ERR\n", "line 4, column \"t\": \"ERR\" is not a number"),
         ("t,v\n0,1.5\n\nRun two\n1,2.5\n", "line 4 is not a row of the table, but line 5"),
+        ("at,v\n9:00,1\n9:01,2\n9:02,3\n9:03|4\n", "line 5 looks like a row, but has another"),
+        ("at,v\n9:00,1\n9:01,2\n9:02,3\n9:03 4\n", "line 5 looks like a row, but has another"),
+        ("at,v\n9:00,1\n9:01,2\n\"9:02,3\"\n", "line 4 looks like a row"),
+        ("at,v\n9:00,1\n9:01;2\n9:02;3\n", "line 2 looks like a row"),
+        (&("0,1\n".repeat(9) + &"got 5 at last\n".repeat(26)), "line 35 and 25 before it"),
+        ("t,wait\n0,40us\n1,7us\n", "a plain number, or give `--skip-column \"wait\"`"),
+        ("at,t,v\npier,fail,off\ndock,1,2.5\n", "line 2 could be units, or a row"),
+        ("t,v,w\nERR,ERR,ERR\n0,1,2\n", "give `--missing \"ERR\"`"),
+        ("at,v\npier,1\ndock,4\nMean,2.5\nMax,4\n", "line 4 looks like a summary"),
+        ("at,v\npier,1\ndock,4\n,5\n", "line 4 looks like a summary"),
+        ("t,v\n0,1\n1,2 \n2,3,late\n", "give `--column` for each column to read"),
         ("a b c\n1.5 2 3\n4.5   6\n", "line 3 has 2 cells, but the table has 3"),
     ] {
         let error = Folder::with("in.csv", text).fail(&words(ENCODE));
@@ -148,9 +175,24 @@ fn a_number_that_is_neither_read_nor_explained_stops_the_command() {
 }
 
 #[test]
+fn no_advice_or_option_moves_or_drops_a_value() {
+    let error = Folder::with("in.csv", "t,v\n0,??\n1,2\n2,3\n").fail(&words(ENCODE));
+    assert!(error.contains("`--missing \"??\"`") && !error.contains("--header"), "{error}");
+    let mixed = Folder::with("in.csv", "at,v\n9:00,1\n9:01,2\n9:02;3\n");
+    let error = mixed.fail(&[words(ENCODE), words("--allow-missing")].concat());
+    assert!(error.contains("line 4 looks like a row"), "{error}");
+    assert_eq!(notes("Points,2,,0,1.5\nProbe,P1,,1,2.5\n", "--column 5"), json!([]));
+    for (text, delimiter) in [("a  b  c\n1  2  3\n4     6\n", " "), ("[1, 2, 3,\n 4, 5]\n", ",")] {
+        let options = ["--allow-missing", "--delimiter", delimiter];
+        let error = Folder::with("in.csv", text).fail(&[&words(ENCODE)[..], &options].concat());
+        assert!(error.contains("has 2 cells, but the table has 3; write `nan`"), "{error}");
+    }
+}
+
+#[test]
 fn dates_names_and_remarks_are_text() {
     let text = "day,at,id,host,note,v\n\
-                1 May,2024-05-01T12:00Z,12A,10.0.0.1,\"two\nlines, 3 words\",1.5\n\
+                1 May,2024-05-01T12:00Z,1st,10.0.0.1,\"two\nlines, 3 words\",1.5\n\
                 2 May,1.5.2024 12:00,w[0],v1.2,,2.5\n";
     assert_eq!(read(text, ""), "v\n1.5\n2.5\n");
 }
@@ -165,10 +207,9 @@ fn the_lines_that_were_left_out_are_named() {
     assert_eq!(notes(PVGIS, "")[1], "left out the text in lines 11 to 14, below the table");
     assert_eq!(
         notes("450,550\n0.5,0.25\n", ""),
-        json!([
-            "line 1 was read as values; give `--header 1` if its whole numbers name the columns"
-        ])
+        json!(["line 1 was read as values; give `--header 1` if it names the columns"])
     );
+    assert!(notes("town,1990,2000\nAsh,15,16\n", "")[0].to_string().contains("`--header 1`"));
     assert!(notes("1,5\n2,25\n", "")[0].to_string().contains("give `--decimal comma`"));
     assert_eq!(read("450,550\n0.5,0.25\n", "--header 1"), "'450,'550\n0.5,0.25\n");
 }

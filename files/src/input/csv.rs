@@ -46,21 +46,29 @@ fn read<'a>(file: &File, source: &'a Source) -> Result<Input<'a>> {
         let index = find(&columns, name)?;
         chosen.extend(Some(index).filter(|index| !chosen.contains(index)));
     }
+    let skipped = options.skip_columns.iter().map(|name| find(&columns, name));
+    let skipped = skipped.collect::<Result<Vec<_>>>()?;
+    chosen.retain(|index| !skipped.contains(index));
     let (cells, rows) = rows::read(file, &table, source, &mut columns, &mut notes)?;
     ensure!(rows > 0, "it has no rows of numbers");
+    if let Some(labels) = columns.first().filter(|_| !skipped.contains(&0)) {
+        labels.check_has_no_summary(&columns)?;
+    }
 
     if names.is_empty() {
         let others: Vec<usize>;
-        (chosen, others) = (0..table.width).partition(|&index| columns[index].is_numeric());
+        let kept = (0..table.width).filter(|index| !skipped.contains(index));
+        (chosen, others) = kept.partition(|&index| columns[index].is_numeric());
         others.iter().try_for_each(|&index| columns[index].check_is_text())?;
-        ensure!(!chosen.is_empty(), "it has no column of numbers");
         if !others.is_empty() {
             let others = Vec::from_iter(others.iter().map(|&index| &columns[index].name));
             notes.push(format!("left out the columns that are not numbers: {}", list(&others)));
         }
     }
+    ensure!(!chosen.is_empty(), "it has no column of numbers");
+    let top = table.header.is_none().then_some(table.first_line);
     let usual = usual_mark(&table, &columns);
-    chosen.iter().try_for_each(|&index| columns[index].check_is_numbers(options, usual))?;
+    chosen.iter().try_for_each(|&index| columns[index].check_is_numbers(options, usual, top))?;
     notes.extend(marker_notes(chosen.iter().map(|&index| &columns[index])));
 
     let at = |index: usize| Plain::new(Dtype::F32, (index * rows * size_of::<f32>()) as u64);

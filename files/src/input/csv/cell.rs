@@ -28,7 +28,7 @@ impl Cell {
         match parse(text) {
             Some(value) if text.contains('.') => Self::Number(value, Some(DecimalMark::Point)),
             Some(value) => Self::Number(value, text.contains(',').then_some(DecimalMark::Comma)),
-            None if MISSING.iter().any(|word| word.eq_ignore_ascii_case(text)) => Self::Missing,
+            None if is_among(text, MISSING) => Self::Missing,
             None if !text.contains(is_digit) => Self::Text,
             None if is_date(text) => Self::Date,
             None if is_all_figures(text) || has_unit(text) || has_label(text) => Self::Malformed,
@@ -81,7 +81,10 @@ pub fn without_list_punctuation(text: &str) -> &str {
 /// Whether it has digits and no letters. A `'` before it says that it is text, as in a spreadsheet
 /// and in what `decode` writes.
 pub fn is_all_figures(text: &str) -> bool {
-    text.contains(is_digit) && !text.contains(char::is_alphabetic) && !text.starts_with('\'')
+    // `1_000` is a number, and `149_00060` a name.
+    let is_group = |group: &str| group.chars().take_while(char::is_ascii_digit).count() == 3;
+    let is_name = text.starts_with('\'') || !text.split('_').skip(1).all(is_group);
+    text.contains(is_digit) && !text.contains(char::is_alphabetic) && !is_name
 }
 
 fn is_date(text: &str) -> bool {
@@ -93,18 +96,38 @@ fn is_date(text: &str) -> bool {
     let has_points = word.matches('.').count() > 1 && word.chars().all(|c| is_digit(c) || c == '.');
     let is_dotted = has_points && !word.split('.').skip(1).all(|group| group.len() == 3);
     let mut words = text.split(|c: char| !c.is_alphabetic()).filter_map(|word| word.get(..3));
-    let has_month = words.any(|word| MONTHS.iter().any(|month| month.eq_ignore_ascii_case(word)));
+    let has_month = words.any(|word| is_among(word, &MONTHS));
+    let suffix = text.trim_start_matches(is_digit);
+    let is_period = match text.len() - suffix.len() {
+        1 | 2 => is_among(suffix.trim(), &["am", "pm", "a.m.", "p.m."]),
+        _ => is_among(suffix.trim(), &["q1", "q2", "q3", "q4", "h1", "h2"]),
+    };
     text.starts_with(is_digit)
-        && (b"-/:".iter().any(|&j| joins_digits(j)) || is_dotted || has_month)
+        && (b"-/:".iter().any(|&j| joins_digits(j)) || is_dotted || has_month || is_period)
 }
 
-/// As in `12 kg` or `2.5V`. `12A` and `1st` are more likely names.
+/// In any letter case.
+pub fn is_among(text: &str, words: &[&str]) -> bool {
+    words.iter().any(|word| word.eq_ignore_ascii_case(text))
+}
+
+/// As in `12 kg`, `2.5V` or `12ms`, but not `1st` or `3fa9c1b`.
 fn has_unit(text: &str) -> bool {
     let end = text.find(|c: char| !is_digit(c) && !"+-.,".contains(c)).unwrap_or(0);
     let (number, unit) = text.split_at(end);
-    let is_set_apart =
-        number.contains(['.', ',']) || unit.starts_with(|c: char| !c.is_alphabetic());
-    parse(number).is_some() && is_set_apart && !unit.trim_start().contains(' ')
+    let is_name = !number.contains(['.', ','])
+        && unit.starts_with(char::is_alphabetic)
+        && (unit.contains(is_digit) || is_among(unit, &["st", "nd", "rd", "th"]));
+    parse(number).is_some() && !is_name && !unit.trim_start().contains(' ')
+}
+
+/// Whether it is a common unit's symbol, or anything in brackets.
+pub fn is_unit(text: &str) -> bool {
+    const SYMBOLS: &str = "s min h Hz V A W Ω m g N Pa bar K °C °F degC degF % dB dBm";
+    let is_symbol = |text: &str| SYMBOLS.split(' ').any(|symbol| symbol == text);
+    is_symbol(text)
+        || text.strip_prefix(|c| "pnuµμmchkMG".contains(c)).is_some_and(is_symbol)
+        || text.starts_with(['(', '[']) && text.ends_with([')', ']'])
 }
 
 /// As in `temp=20.5`, `temp: 20.5` or `array([20.5`.

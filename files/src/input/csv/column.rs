@@ -2,11 +2,16 @@
 
 use anyhow::{Result, bail};
 
-use super::cell::{Cell, is_usual_marker, may_be_grouped};
+use super::cell::{Cell, is_among, is_usual_marker, may_be_grouped};
 use crate::source::{CsvOptions, DecimalMark};
 
 /// How many characters of a cell a message shows.
 const SHOWN: usize = 40;
+/// The labels of the rows that spreadsheets add below a table.
+const SUMMARIES: &[&str] =
+    &["sum", "average", "avg", "mean", "median", "count", "std", "stdev", "stddev", "std dev"];
+/// These may follow one, but are names as well.
+const AFTER_SUMMARY: &[&str] = &["min", "max", "minimum", "maximum", "sd", "n", "total", ""];
 
 /// The first cell of a kind: its line and its text.
 type First = Option<(usize, String)>;
@@ -21,6 +26,12 @@ pub struct Column {
     first_malformed: First,
     first_unreadable: First,
     first_missing: First,
+    /// The first of [`SUMMARIES`], and whether it came first or before an ordinary label.
+    first_summary: First,
+    is_summary_a_label: bool,
+    /// The sum of the numbers, and the last of them with its line.
+    sum: f64,
+    last: (usize, f64),
     /// By [`DecimalMark`].
     first_marked: [First; 2],
     /// By [`DecimalMark`]: whether a number has it where it cannot be separating thousands.
@@ -41,6 +52,13 @@ impl Column {
         let remember = |first: &mut First| {
             first.get_or_insert_with(|| (line, text.chars().take(SHOWN).collect()));
         };
+        let label = text.trim_end_matches(':');
+        if is_among(label, SUMMARIES) {
+            remember(&mut self.first_summary);
+            self.is_summary_a_label |= self.texts + self.malformed == 0;
+        } else if self.first_summary.is_some() {
+            self.is_summary_a_label |= !is_among(label, AFTER_SUMMARY);
+        }
         match Cell::new(text, &options.missing) {
             Cell::Number(value, mark) => {
                 self.numbers += 1;
@@ -52,6 +70,7 @@ impl Column {
                 if value.is_finite() {
                     remember(&mut self.first_finite);
                     self.extend_range(value, text);
+                    (self.sum, self.last) = (self.sum + f64::from(value), (line, value.into()));
                 }
                 return value;
             }
@@ -105,12 +124,34 @@ impl Column {
         format!("line {line}, column {:?}", self.name)
     }
 
+    fn skip_option(&self) -> String {
+        format!("`--skip-column {:?}`", self.name)
+    }
+
+    /// Of the column that labels the rows. Refuses last rows that sum up the others.
+    pub fn check_has_no_summary(&self, columns: &[Self]) -> Result<()> {
+        let is_total = |(line, _): &&(usize, String)| {
+            columns.iter().any(|Self { numbers, sum, last, .. }| {
+                *numbers > 2 && last.0 == *line && (sum / last.1 - 2.0).abs() < 1e-3
+            })
+        };
+        let labelled = self.first_summary.as_ref().filter(|_| !self.is_summary_a_label);
+        let summary = labelled.or(self.first_missing.as_ref().filter(is_total));
+        if let Some((line, _)) = summary.filter(|_| self.numbers == 0) {
+            bail!(
+                "line {line} looks like a summary of the rows above it; remove it, or give {} to read it as a row",
+                self.skip_option()
+            );
+        }
+        Ok(())
+    }
+
     /// Refuses to leave the column out as text, if that would lose numbers.
     pub fn check_is_text(&self) -> Result<()> {
-        const ADVICE: &str = "give `--column` for each column to read";
+        let skip = self.skip_option();
         if let (Some(number), Some(text)) = (&self.first_finite, &self.first_unreadable) {
             bail!(
-                "{}: {:?} is not a number, but {:?} on line {} is; {ADVICE}, or `--missing {:?}` if it stands for no value",
+                "{}: {:?} is not a number, but {:?} on line {} is; give {skip} to leave the column out, or `--missing {:?}` if that stands for no value",
                 self.place(text),
                 text.1,
                 number.1,
@@ -120,7 +161,7 @@ impl Column {
         }
         if let Some(cell) = self.first_malformed.as_ref().filter(|_| self.malformed >= self.texts) {
             bail!(
-                "{}: {:?} looks like a number but is not one; give `--delimiter` if it is several cells, or {ADVICE}",
+                "{}: {:?} looks like a number but is not one; write it as a plain number, or give {skip} to leave the column out",
                 self.place(cell),
                 cell.1
             );
@@ -129,18 +170,26 @@ impl Column {
     }
 
     /// Refuses a cell that was not read as it was meant. `usual` is the decimal mark that the rest
-    /// of the file suggests.
-    pub fn check_is_numbers(&self, options: &CsvOptions, usual: Option<DecimalMark>) -> Result<()> {
+    /// of the file suggests, and `top` the first line of a table that has no header.
+    pub fn check_is_numbers(
+        &self,
+        options: &CsvOptions,
+        usual: Option<DecimalMark>,
+        top: Option<usize>,
+    ) -> Result<()> {
         if let Some(cell @ (line, text)) = &self.first_unreadable {
-            let is_below_numbers = self.first_finite.as_ref().is_some_and(|first| first.0 < *line);
             let advice = match Cell::new(text, &[]) {
-                Cell::Text => format!(
-                    "; give `--missing {text:?}` if it stands for no value, or `--header {line}` if the table starts there"
-                ),
-                _ if is_below_numbers => "; write it with no units or thousands separators".into(),
-                _ => format!("; give `--header {line}` if that line names the columns"),
+                Cell::Text => format!("give `--missing {text:?}` if it stands for no value"),
+                _ if top == Some(*line) => {
+                    format!("give `--header {line}` if that line names the columns")
+                }
+                _ => "write it with no units or thousands separators".into(),
             };
-            bail!("{}: {text:?} is not a number{advice}", self.place(cell));
+            bail!(
+                "{}: {text:?} is not a number; {advice}, or give {} to leave the column out",
+                self.place(cell),
+                self.skip_option()
+            );
         }
         if let Some(cell) = self.first_missing.as_ref().filter(|_| !options.allow_missing) {
             let what = if cell.1.is_empty() {

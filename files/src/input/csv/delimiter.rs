@@ -13,7 +13,7 @@ use crate::source::{CsvOptions, DecimalMark};
 const SAMPLE_RECORDS: usize = 1000;
 const SAMPLE_BYTES: usize = 1 << 18;
 /// The last wins a tie: `1,5;2,5` has two numbers either way.
-const DELIMITERS: [u8; 4] = *b",|\t;";
+pub const DELIMITERS: [u8; 4] = *b",|\t;";
 
 /// A file's first records that are not blank, from the header on if that is given.
 pub struct Sample {

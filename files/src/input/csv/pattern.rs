@@ -76,6 +76,23 @@ impl<'a> RowPattern<'a> {
         kind(record.cell(0), self.options) == Kind::Text && record.fields.len() != self.cells()
     }
 
+    /// Whether it is a row in every respect: no longer or shorter, and no word in a number's place.
+    pub fn fits(&self, record: &Record) -> bool {
+        (self.width()..=self.cells()).contains(&record.width())
+            && self.role(record) == Role::Row
+            && self.numeric_columns().all(|at| kind(record.cell(at), self.options) != Kind::Text)
+    }
+
+    /// The word in a line of words that could be a row's mark for no value: one that follows a
+    /// label as the rows have, or that fills all of their numbers' places.
+    pub fn failed_reading<'r>(&self, record: &'r Record) -> Option<&'r str> {
+        let words = Vec::from_iter(self.numeric_columns().map(|column| record.cell(column)));
+        let is_labelled = self.kinds[0] == Kind::Text && Cell::new(record.cell(0), &[]).is_text();
+        let is_repeated = words.len() > 1 && words.iter().all(|word| *word == words[0]);
+        let may_be_row = (is_labelled || is_repeated) && !record.cell(0).starts_with('#');
+        words.into_iter().find(|word| may_be_row && !word.is_empty())
+    }
+
     pub fn role(&self, record: &Record) -> Role {
         let (start, usual_start) = (record.cell(0), self.kinds[0]);
         let start_kind = kind(start, self.options);

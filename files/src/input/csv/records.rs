@@ -19,6 +19,10 @@ pub struct Record {
     /// Where it ends, since a quoted cell may hold line breaks.
     pub last_line: usize,
     pub fields: StringRecord,
+    pub starts_with_quote: bool,
+    /// Whether a cell could be missing anywhere in it and leave no trace, as in a list that wraps
+    /// or between aligning spaces.
+    pub hides_gaps: bool,
 }
 
 impl Record {
@@ -61,6 +65,13 @@ impl Record {
         text.split(['\r', '\n']).map(record).collect()
     }
 
+    /// The record that it would be with no quotes, if it were cut at `other`.
+    pub fn recut(&self, delimiter: u8, other: u8) -> Self {
+        let text = Vec::from_iter(&self.fields).join(&char::from(delimiter).to_string());
+        let cells = text.split(char::from(other)).filter(|cell| other != b' ' || !cell.is_empty());
+        Self { fields: cells.collect(), ..*self }
+    }
+
     /// `#DIV/0!` and `#1` start no comment.
     pub fn is_comment(&self) -> bool {
         let start = self.cell(0);
@@ -80,6 +91,7 @@ impl Record {
 pub struct Records<'a> {
     reader: Reader<Lines<'a>>,
     delimiter: u8,
+    is_in_list: bool,
     /// The first line so far whose bytes are not text in the file's encoding.
     pub first_undecodable: Option<usize>,
 }
@@ -102,6 +114,7 @@ impl<'a> Records<'a> {
             text,
             line: 1,
             first_line: None,
+            first: 0,
             last: 0,
             pending: 0,
             total: 0,
@@ -109,7 +122,8 @@ impl<'a> Records<'a> {
         };
         let mut builder = ReaderBuilder::new();
         builder.has_headers(false).flexible(true).delimiter(delimiter);
-        Ok(Self { reader: builder.from_reader(lines), delimiter, first_undecodable: None })
+        let reader = builder.from_reader(lines);
+        Ok(Self { reader, delimiter, is_in_list: false, first_undecodable: None })
     }
 
     pub fn next(&mut self) -> Result<Option<Record>> {
@@ -124,11 +138,17 @@ impl<'a> Records<'a> {
         if fields.as_slice().contains(char::REPLACEMENT_CHARACTER) {
             self.first_undecodable.get_or_insert(line);
         }
+        let start = fields.get(0).unwrap_or_default().trim();
+        self.is_in_list |=
+            start.starts_with(['[', '{']) && without_list_punctuation(start) != start;
+        let mut hides_gaps = self.is_in_list;
         // Spaces align columns, so a run of them is one delimiter.
         if self.delimiter == b' ' {
+            hides_gaps |= fields.iter().rev().skip_while(|f| f.is_empty()).any(str::is_empty);
             fields = fields.iter().filter(|f| !without_list_punctuation(f).is_empty()).collect();
         }
-        Ok(is_record.then_some(Record { line, last_line: lines.line, fields }))
+        let (last_line, starts_with_quote) = (lines.line, lines.first == b'"');
+        Ok(is_record.then_some(Record { line, last_line, fields, starts_with_quote, hides_gaps }))
     }
 
     pub fn bytes_read(&self) -> usize {
@@ -149,6 +169,8 @@ struct Lines<'a> {
     line: usize,
     /// Of the record being parsed.
     first_line: Option<usize>,
+    /// The first byte of that record.
+    first: u8,
     last: u8,
     /// The bytes of the record being parsed.
     pending: usize,
@@ -168,6 +190,9 @@ impl Read for Lines<'_> {
             text.iter().position(is_break).map_or(text.len(), |end| end + 1).min(out.len());
         self.line += usize::from(is_break(&self.last) && (self.last, *first) != (b'\r', b'\n'));
         if !is_break(first) {
+            if self.first_line.is_none() {
+                self.first = *first;
+            }
             let line = *self.first_line.get_or_insert(self.line);
             self.pending += length;
             if self.pending > MAX_RECORD_BYTES {

@@ -15,8 +15,10 @@ const MAX_COLUMNS: usize = 1 << 16;
 pub struct Table<'a> {
     pub delimiter: u8,
     pub header: Option<Record>,
-    /// The first line of values.
+    /// The line after all that is above the rows.
     pub start: usize,
+    /// The first line of values.
+    pub first_line: usize,
     pub width: usize,
     pub pattern: RowPattern<'a>,
 }
@@ -26,7 +28,7 @@ type Top = (Option<usize>, usize);
 
 impl<'a> Table<'a> {
     pub fn find(file: &File, options: &'a CsvOptions, notes: &mut Vec<String>) -> Result<Self> {
-        let Sample { delimiter, records: sample, .. } = Sample::read(file, options)?;
+        let Sample { delimiter, records: mut sample, .. } = Sample::read(file, options)?;
         let given = options.header.filter(|&line| line > 0);
         if let Some(line) = given {
             let is_there = sample.first().is_some_and(|record| record.line == line);
@@ -36,6 +38,15 @@ impl<'a> Table<'a> {
         let below = &sample[usize::from(given.is_some())..];
         let (pattern, typical) =
             RowPattern::find(below, options).with_context(|| no_numbers(&sample))?;
+        // R quotes its names, and has none above the rows' names.
+        if let [names, row, ..] = &mut sample[..]
+            && matches!(delimiter, b' ' | b'\t')
+            && (names.starts_with_quote && pattern.role(names) != Role::Row)
+            && (row.starts_with_quote && pattern.fits(row))
+            && names.fields.len() + 1 == row.fields.len()
+        {
+            names.fields = [""].into_iter().chain(&names.fields).collect();
+        }
         let search = Search { sample: &sample, pattern: &pattern, delimiter, options };
         let (header, start) = match options.header {
             None => search.guess_top(typical)?,
@@ -45,10 +56,13 @@ impl<'a> Table<'a> {
         };
 
         let (header, rows) = (header.map(|at| sample[at].uncommented(delimiter)), &sample[start..]);
-        if options.header.is_none() && header.is_none() && may_be_names(rows) {
+        let width = header.as_ref().map_or_else(|| search.width(rows), Record::width);
+        ensure!(width <= MAX_COLUMNS, "it has {width} columns; the limit is {MAX_COLUMNS}");
+        let is_unnamed = options.header.is_none() && header.is_none();
+        if is_unnamed && (may_be_names(rows) || has_corner(&rows[0], width)) {
             let line = rows[0].line;
             notes.push(format!(
-                "line {line} was read as values; give `--header {line}` if its whole numbers name the columns"
+                "line {line} was read as values; give `--header {line}` if it names the columns"
             ));
         }
         let is_pair = |row: &Record| {
@@ -59,10 +73,9 @@ impl<'a> Table<'a> {
         if header.is_none() && delimiter == b',' && is_guessed && rows.iter().all(is_pair) {
             notes.push("read two columns of whole numbers; give `--decimal comma` if they are one column of decimals".into());
         }
-        let width = header.as_ref().map_or_else(|| search.width(rows), Record::width);
-        ensure!(width <= MAX_COLUMNS, "it has {width} columns; the limit is {MAX_COLUMNS}");
         let start = sample[..start].last().map_or(1, |record| record.last_line + 1);
-        Ok(Self { delimiter, header, start, width, pattern })
+        let first_line = rows.first().map_or(start, |row| row.line);
+        Ok(Self { delimiter, header, start, first_line, width, pattern })
     }
 }
 
@@ -90,6 +103,14 @@ fn has_mark(record: &Record) -> bool {
 /// Whether the first row has only whole numbers, as years or wavelengths are, above fractions.
 fn may_be_names(rows: &[Record]) -> bool {
     rows[0].has_delimiter() && !has_mark(&rows[0]) && rows.iter().any(has_mark)
+}
+
+/// Whether it could be a header such as `country,2019,2020`: a word or nothing names a column of
+/// labels, and no later name is missing.
+fn has_corner(row: &Record, width: usize) -> bool {
+    let cells = || row.cells().take(width);
+    cells().any(|text| text.is_empty() || Cell::new(text, &[]).is_text())
+        && !cells().skip_while(|text| text.is_empty()).any(str::is_empty)
 }
 
 struct Search<'a> {
@@ -165,9 +186,17 @@ impl Search<'_> {
         Ok(top)
     }
 
-    /// Refuses to leave out a line whose numbers could as well be a row's.
+    /// Refuses to leave out a line that could as well be a row.
     fn check_skipped(&self, index: usize, (header, start): Top) -> Result<()> {
         let (record, line) = (&self.sample[index], self.sample[index].line);
+        if let Some(header) = header.filter(|&header| header < index)
+            && let Some(word) = self.pattern.failed_reading(record)
+        {
+            bail!(
+                "line {line} could be units, or a row; give `--missing {word:?}` if that stands for no value, or `--header {}` to leave the line out",
+                self.sample[header].line
+            );
+        }
         let numbers = record.cells().filter(|text| Cell::new(text, &[]).is_number()).count();
         if numbers == 0 || !self.is_aligned(index) || record.filled() < self.pattern.width().min(2)
         {
@@ -178,7 +207,7 @@ impl Search<'_> {
             Role::Row if !is_labelled || record.filled() >= self.pattern.cells() => {
                 let words = self.sample[header.unwrap_or(start - 1)].line;
                 bail!(
-                    "line {words} has text where the lines around it have numbers; give `--header {words}` if the table starts there, or `--missing` with the text that stands for no value"
+                    "line {words} has text where the lines around it have numbers; give `--missing` with the text that stands for no value, or `--header {words}` to leave out all that is above it"
                 )
             }
             Role::Metadata if header.is_none() && !record.is_comment() => {
@@ -218,16 +247,26 @@ impl Search<'_> {
     fn header(&self, last: usize, first_row: usize) -> Result<Option<usize>> {
         let sample = self.sample;
         let is_alike = |index: usize| {
-            self.role(index) == Role::Words
-                && self.is_adjacent(index)
-                && sample[index].fields.len() == sample[last].fields.len()
+            // Between spaces, the units of some columns make a shorter line than the names.
+            let is_as_long = sample[index].fields.len() == sample[last].fields.len()
+                || self.delimiter == b' '
+                    && self.is_aligned(index)
+                    && !self.is_aligned(last)
+                    && !sample[index].is_comment();
+            self.role(index) == Role::Words && self.is_adjacent(index) && is_as_long
         };
         let first = self.run_start(last, is_alike);
         // Names come before units, and fill at least as many cells.
         let fullest = (first..=last).rev().max_by_key(|&index| sample[index].filled());
+        let is_units = first < last
+            && sample[last - 1].filled() == sample[last].fields.len()
+            && sample[last].cells().all(cell::is_unit);
         let header = match fullest.filter(|&index| index < last && !self.is_title(index, last)) {
             // Two cells could be a key and its value, and one a title.
             Some(index) if sample[index].filled() > 2 => index,
+            _ if is_units && !sample[last - 1].is_comment() && sample[last].has_delimiter() => {
+                last - 1
+            }
             Some(index) => bail!(
                 "lines {0} and {1} could each be the header: give `--header {0}` or `--header {1}`",
                 sample[index].line,
