@@ -12,8 +12,8 @@ use crate::terminal::Terminal;
 #[derive(clap::Args)]
 #[group(id = "data")]
 pub struct Arguments {
-    /// A .safetensors, .npy or .csv file
-    /// Also .npz, text in .tsv, .txt, .dat or .log, and - for standard input
+    /// A model's folder, or a .safetensors, .npy or .csv file
+    /// Also .gguf, .npz, text in .tsv, .txt, .dat or .log, and - for standard input
     #[arg(value_name = "IN", verbatim_doc_comment)]
     path: PathBuf,
     /// Take only this CSV column (a name, or a number from 1) or tensor; may be repeated

@@ -12,6 +12,7 @@ use crate::terminal::{self, counted};
 
 const EXAMPLES: &str = "\
 Examples:
+  picofloat decode SmolLM2-nvfp4 -o SmolLM2-bf16 --dtype bf16
   picofloat decode small.safetensors -o back.safetensors --dtype bf16
   picofloat decode small.safetensors --tensor lm_head.weight -o head.npy
   picofloat decode taps.bin --format e2m1 --shape 4,32 -o taps.csv";
@@ -19,12 +20,13 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A .safetensors file from `encode`, an FP8 or MXFP4 checkpoint, or raw bytes
+    /// A quantised model's folder, a .safetensors or .gguf file, or raw bytes
     /// Also an ml_dtypes array in .npy or .npz, with --format, and - for standard input
     #[arg(value_name = "IN", verbatim_doc_comment)]
     path: PathBuf,
     /// The file to write: .safetensors, .npy or .csv
-    #[arg(short, long)]
+    /// If IN is a model's folder, any other name is a new folder that loads as a plain model
+    #[arg(short, long, verbatim_doc_comment)]
     out: PathBuf,
     /// The floats to write
     #[arg(long, default_value = "f32", value_parser = one_of(FloatType::ALL, FloatType::keyword))]

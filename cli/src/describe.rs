@@ -1,5 +1,6 @@
 //! `picofloat info` and `picofloat list`.
 
+mod checkpoint;
 mod json;
 mod parts;
 
@@ -19,6 +20,7 @@ const INFO_EXAMPLES: &str = "\
 Examples:
   picofloat info e4m3
   picofloat info mxfp4
+  picofloat info SmolLM2-nvfp4/
   picofloat info 'Lux < e:4, m:4, bias:3, unsigned, finite >' --json";
 
 const LIST_EXAMPLES: &str = "\
@@ -30,6 +32,8 @@ Examples:
 #[command(after_help = INFO_EXAMPLES)]
 pub struct InfoArguments {
     /// A predefined name such as e4m3, a block format such as mxfp4, or a spec in quotes
+    /// Or the path of a model's folder, a .safetensors file or a .gguf file
+    #[arg(verbatim_doc_comment)]
     spec: String,
     /// Print JSON
     #[arg(long)]
@@ -45,7 +49,11 @@ pub struct ListArguments {
 }
 
 pub fn info(arguments: &InfoArguments, out: &mut impl Write) -> Result<()> {
-    let (title, facts, json) = match arguments.spec.parse()? {
+    let spec = arguments.spec.parse();
+    if spec.is_err() && checkpoint::is_path(&arguments.spec) {
+        return checkpoint::info(&arguments.spec, arguments.json, out);
+    }
+    let (title, facts, json) = match spec? {
         AnySpec::Blocks(spec) => {
             let Parts { element, scale, span } = Parts::of(spec.format());
             let facts = vec![("element", element), ("scale", scale), ("shared by", span)];

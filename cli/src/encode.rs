@@ -1,12 +1,15 @@
 //! `picofloat encode`.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use indicatif::HumanCount;
 use picofloat_codegen::ScaleRule;
-use picofloat_files::{AnySpec, EncodeOptions, EncodeReport, ErrorTally, Scaling, encode};
+use picofloat_files::{
+    AnySpec, EncodeOptions, EncodeReport, ErrorTally, Layout, LeftTensor, Scaling, encode,
+};
 
 use crate::data;
 use crate::parse::{self, one_of};
@@ -18,6 +21,7 @@ const COLUMNS: &str = "values rms_relative rms_absolute max_absolute saturated v
 
 const EXAMPLES: &str = "\
 Examples:
+  picofloat encode nvfp4 SmolLM2-135M-Instruct -o SmolLM2-nvfp4
   picofloat encode mxfp4 model.safetensors -o small.safetensors --keep norm
   picofloat encode e4m3 model.safetensors -o fp8.safetensors --scale max
   picofloat encode 'Lux < e:4, m:4, unsigned, finite >' log.csv --column lux -o lux.bin
@@ -31,7 +35,8 @@ pub struct Arguments {
     #[command(flatten)]
     data: data::Arguments,
     /// The file to write: .safetensors, raw bytes (.bin), or arrays in Rust (.rs) or C (.h)
-    #[arg(short, long)]
+    /// If IN is a model's folder, any other name is a new folder that loads as a model
+    #[arg(short, long, verbatim_doc_comment)]
     out: PathBuf,
     /// Divide by this before an element format; `max` fits each tensor to the format's range
     #[arg(long, value_name = "NUMBER|max", value_parser = parse_scaling)]
@@ -42,6 +47,12 @@ pub struct Arguments {
     /// Copy, from safetensors, the tensors whose names contain this; may be repeated
     #[arg(long, value_name = "TEXT")]
     keep: Vec<String>,
+    /// Also quantise the tensors whose names contain this, such as lm_head; may be repeated
+    #[arg(long, help_heading = "Model folders", value_name = "TEXT")]
+    include: Vec<String>,
+    /// Whose names and config to write [default: compressed-tensors; transformers for fp8_tile]
+    #[arg(long, help_heading = "Model folders", value_parser = one_of(Layout::ALL, Layout::keyword))]
+    layout: Option<Layout>,
     /// Start the names of arrays in Rust or C with this
     #[arg(long, value_name = "TEXT")]
     prefix: Option<String>,
@@ -55,9 +66,11 @@ fn parse_scaling(text: &str) -> Result<Scaling> {
 }
 
 pub fn run(arguments: Arguments, out: &mut impl Write) -> Result<()> {
-    let Arguments { format, data, out: path, scale, rule, keep, prefix, json } = arguments;
+    let Arguments { format, data, out: path, scale, rule, keep, include, layout, prefix, json } =
+        arguments;
     let (spec, mut options) = (parse::spec(&format, rule)?, EncodeOptions::default());
     (options.scale, options.keep, options.prefix) = (scale, keep, prefix);
+    (options.include, options.layout) = (include, layout);
     let report = encode(&data.into_source()?, &spec, &path, &options)?;
     if json {
         return terminal::json(&report, out);
@@ -75,8 +88,10 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Result<()> {
 }
 
 fn print(report: &EncodeReport, out: &mut impl Write) -> Result<()> {
-    let EncodeReport { spec, rule, total, tensors, .. } = report;
-    writeln!(out, "{spec}{}\n", rule.map(|rule| format!(" --rule {rule}")).unwrap_or_default())?;
+    let EncodeReport { spec, rule, layout, total, tensors, left, .. } = report;
+    let flags = [("rule", rule), ("layout", layout)];
+    let flags = flags.iter().filter_map(|(flag, word)| Some(format!(" --{flag} {}", (**word)?)));
+    writeln!(out, "{spec}{}\n", String::from_iter(flags))?;
     let mut shown = Vec::from_iter(tensors);
     if shown.len() > ROWS {
         shown.sort_by(|a, b| b.errors.rms_relative.total_cmp(&a.errors.rms_relative));
@@ -97,7 +112,25 @@ fn print(report: &EncodeReport, out: &mut impl Write) -> Result<()> {
             writeln!(out, "{} became {result}", counted(count, "value"))?;
         }
     }
-    Ok(terminal::written(&report.output, report.bytes, &report.copied, out)?)
+    print_left(left, out)?;
+    let copied = if left.is_empty() { &report.copied[..] } else { &[] };
+    Ok(terminal::written(&report.output, report.bytes, copied, out)?)
+}
+
+/// A line for each reason, with one of its tensors.
+fn print_left(left: &[LeftTensor], out: &mut impl Write) -> Result<()> {
+    let mut by_reason = BTreeMap::new();
+    for LeftTensor { name, reason, .. } in left {
+        by_reason.entry(reason).or_insert((name, 0)).1 += 1;
+    }
+    if !left.is_empty() {
+        writeln!(out, "not quantised:")?;
+    }
+    for (reason, (name, count)) in by_reason {
+        let others = if count > 1 { format!(" and {} more", count - 1) } else { String::new() };
+        writeln!(out, "  {reason}: {name:?}{others}")?;
+    }
+    Ok(())
 }
 
 fn cells(name: String, errors: &ErrorTally) -> Vec<String> {

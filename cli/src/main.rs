@@ -26,6 +26,7 @@ Examples:
   picofloat gen e2m1 --target wgsl
   picofloat info 'Lux < e:4, m:4, bias:3, unsigned, finite >'
   picofloat fit log.csv --column lux --bits 8
+  picofloat encode nvfp4 SmolLM2-135M-Instruct -o SmolLM2-nvfp4
   picofloat encode mxfp4 model.safetensors -o small.safetensors
   picofloat decode small.safetensors -o back.safetensors
 
@@ -42,9 +43,9 @@ Examples:
 enum Command {
     /// Generate source, checked against the golden table
     Gen(generate::Arguments),
-    /// Convert a safetensors, npy or CSV file to a format, and report the error
+    /// Quantise a model's folder, or a safetensors, npy or CSV file, and report the error
     Encode(encode::Arguments),
-    /// Convert encoded tensors, an FP8 or MXFP4 checkpoint, or raw bytes to floats
+    /// Convert encoded tensors, a quantised checkpoint, or raw bytes to floats
     Decode(decode::Arguments),
     /// Rank formats by their error on your data
     Fit(fit::Arguments),
@@ -52,7 +53,7 @@ enum Command {
     Check(check::Arguments),
     /// Print the golden table: the value of each code, and the code of each f32
     Table(table::Arguments),
-    /// Describe a format: layout, range, precision, special codes and policy
+    /// Describe a format (layout, range, precision, special codes, policy) or a checkpoint
     Info(describe::InfoArguments),
     /// List the predefined formats and the block formats
     List(describe::ListArguments),

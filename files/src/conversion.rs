@@ -2,7 +2,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use safetensors::Dtype;
@@ -12,7 +11,7 @@ use serde::Serialize;
 use crate::input::safetensors::MAX_HEADER_BYTES;
 use crate::manifest;
 use crate::observer::Progress;
-use crate::output::PendingFile;
+use crate::output::OutputFile;
 use crate::scheme::chunk_ranges;
 use crate::tensor::{Input, Storage, Tensor, plain::Plain};
 
@@ -20,9 +19,9 @@ const COPY_BYTES: usize = 1 << 18;
 
 pub struct Conversion<'a> {
     pub input: &'a Input<'a>,
-    pub file: PendingFile,
+    pub file: &'a OutputFile,
     /// In values.
-    pub progress: Progress<'a>,
+    pub progress: &'a Progress<'a>,
 }
 
 /// A tensor in a safetensors header.
@@ -52,17 +51,7 @@ struct Header {
     tensors: BTreeMap<String, TensorInfo>,
 }
 
-impl<'a> Conversion<'a> {
-    pub fn start(input: &'a Input, output: &Path, stage: &'static str) -> Result<Self> {
-        let progress = input.source.progress(stage, input.tensors.iter().map(Tensor::count).sum());
-        Ok(Self { input, file: PendingFile::create(output)?, progress })
-    }
-
-    /// Ends the stage.
-    pub fn into_file(self) -> PendingFile {
-        self.file
-    }
-
+impl Conversion<'_> {
     /// Writes a safetensors header, with the input's metadata, and the entries that are copies.
     /// Says where the data of each entry goes.
     pub fn start_safetensors(
@@ -101,7 +90,7 @@ impl<'a> Conversion<'a> {
 
     fn copy(&self, plain: Plain, offset: u64, length: usize) -> Result<()> {
         for part in chunk_ranges(length, COPY_BYTES) {
-            let bytes = plain.read_bytes(&self.input.file, part.start, part.len());
+            let bytes = plain.read_bytes(&self.input.files, part.start, part.len());
             let bytes = bytes.context("cannot read the input")?;
             self.file.write_at_offset(offset + part.start as u64, &bytes)?;
             self.progress.advance(part.len() * 8 / plain.dtype.bitsize());

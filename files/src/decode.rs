@@ -10,8 +10,10 @@ use serde::Serialize;
 use crate::conversion::{Conversion, Entry};
 use crate::error::{self, Error};
 use crate::input::{self, npy};
+use crate::model::{self, ModelWriter};
+use crate::output::PendingFile;
 use crate::source::Source;
-use crate::tensor::Tensor;
+use crate::tensor::{Input, Tensor};
 use crate::text::list;
 use crate::{disk, output};
 pub use floats::FloatType;
@@ -28,9 +30,9 @@ pub struct DecodeOptions {
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct DecodeReport {
-    /// The path of the file that was written.
+    /// The path of the file or folder that was written.
     pub output: String,
-    /// That file's size.
+    /// Its size.
     pub bytes: u64,
     /// How many values were decoded.
     pub values: usize,
@@ -55,7 +57,8 @@ pub struct DecodedTensor {
 }
 
 /// Converts a file from [`encode()`](crate::encode()), another program's checkpoint, or raw bytes to
-/// floats. The output's extension says what to write: `.safetensors`, `.npy` or `.csv`.
+/// floats. The output's extension says what to write: `.safetensors`, `.npy` or `.csv`. If the
+/// input is a model's folder, any other name gets the folder of a plain model.
 pub fn decode(
     source: &Source,
     output: impl AsRef<Path>,
@@ -64,28 +67,41 @@ pub fn decode(
     in_default_mode(|| decode_to(source, output.as_ref(), options.dtype)).map_err(Error)
 }
 
+/// Says how many values overflowed.
+type WriteFile = fn(&Conversion, FloatType) -> Result<usize>;
+
 fn decode_to(source: &Source, path: &Path, dtype: FloatType) -> Result<DecodeReport> {
     let extension = disk::extension(path);
-    let write = match extension.as_str() {
-        "safetensors" => write_safetensors,
-        "npy" => write_npy,
-        "csv" => write_csv,
+    let write: Option<WriteFile> = match extension.as_str() {
+        _ if model::is_wanted(source, path) => None,
+        "safetensors" => Some(|to, dtype| write_safetensors(to, &to.input.tensors, dtype)),
+        "npy" => Some(write_npy),
+        "csv" => Some(write_csv),
         _ => bail!("the name {} must end in .safetensors, .npy or .csv", path.display()),
     };
     output::ensure_not_input(&source.path, path)?;
-    let input = input::open_encoded(source)?;
-    let (decoded, copied): (Vec<_>, Vec<_>) = input.tensors.iter().partition(|t| dtype.takes(t));
-    ensure!(
-        copied.is_empty() || extension == "safetensors",
-        "only safetensors can hold {}, which would not be decoded; choose tensors with `--tensor`",
-        list(&copied)
-    );
+    let mut input = input::open_encoded(source)?;
+    let (became_infinite, bytes) = match write {
+        None => write_folder(&mut input, path, dtype)?,
+        Some(write) => {
+            model::ensure_not_shard(&input, path)?;
+            input.note_lone_scales();
+            let copied = Vec::from_iter(input.tensors.iter().filter(|t| !dtype.takes(t)));
+            ensure!(
+                copied.is_empty() || extension == "safetensors",
+                "only safetensors can hold {}, which would not be decoded; choose tensors with `--tensor`",
+                list(&copied)
+            );
+            let (file, progress) = (PendingFile::create(path)?, &input.progress("decoding"));
+            (write(&Conversion { input: &input, file: &file, progress }, dtype)?, file.commit()?)
+        }
+    };
 
-    let conversion = Conversion::start(&input, path, "decoding")?;
+    let (decoded, copied): (Vec<_>, Vec<_>) = input.tensors.iter().partition(|t| dtype.takes(t));
     let described = |t: &&Tensor| DecodedTensor { name: t.name.clone(), shape: t.shape.clone() };
     Ok(DecodeReport {
-        became_infinite: write(&conversion, dtype)?,
-        bytes: conversion.into_file().commit()?,
+        became_infinite,
+        bytes,
         output: path.display().to_string(),
         values: decoded.iter().map(|tensor| tensor.count()).sum(),
         tensors: decoded.iter().map(described).collect(),
@@ -94,18 +110,25 @@ fn decode_to(source: &Source, path: &Path, dtype: FloatType) -> Result<DecodeRep
     })
 }
 
-/// Says how many values overflowed, as the other two writers do.
-fn write_safetensors(conversion: &Conversion, dtype: FloatType) -> Result<usize> {
-    let entry = |tensor: &Tensor| {
-        let (name, shape) = (tensor.name.clone(), tensor.shape.clone());
-        let decoded = Entry { name, dtype: dtype.dtype(), shape, copy_of: None };
-        if dtype.takes(tensor) { Ok(decoded) } else { Entry::copy(tensor) }
-    };
-    let tensors = conversion.input.tensors.iter();
-    let entries = tensors.clone().map(entry).collect::<Result<_>>()?;
-    let offsets = conversion.start_safetensors(entries, None)?;
-    let decoded = tensors.filter(|tensor| dtype.takes(tensor));
-    dtype.write(conversion, &Vec::from_iter(decoded.map(|one| (one, offsets[&one.name]))))
+/// Says how many values overflowed, and the folder's size.
+fn write_folder(input: &mut Input, path: &Path, dtype: FloatType) -> Result<(usize, u64)> {
+    model::prepare(input)?;
+    let (mut notes, mut overflowed) = (Vec::new(), 0);
+    let mut model = ModelWriter::start(input, path, &mut notes)?;
+    model.write_shards(&input.progress("decoding"), &mut |conversion, tensors| {
+        write_safetensors(conversion, tensors, dtype).map(|count| overflowed += count)
+    })?;
+    model.configs.values_mut().try_for_each(|config| config.replace_dtype(dtype.torch_name()))?;
+    let bytes = model.commit()?;
+    notes.into_iter().for_each(|note| input.note(note));
+    Ok((overflowed, bytes))
+}
+
+fn write_safetensors(to: &Conversion, tensors: &[Tensor], dtype: FloatType) -> Result<usize> {
+    let entry = |one| if dtype.takes(one) { Ok(dtype.entry(one)) } else { Entry::copy(one) };
+    let offsets = to.start_safetensors(tensors.iter().map(entry).collect::<Result<_>>()?, None)?;
+    let decoded = tensors.iter().filter(|tensor| dtype.takes(tensor));
+    dtype.write(to, &Vec::from_iter(decoded.map(|one| (one, offsets[&one.name]))))
 }
 
 fn write_npy(conversion: &Conversion, dtype: FloatType) -> Result<usize> {

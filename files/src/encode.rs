@@ -1,5 +1,7 @@
 mod arrays;
+mod folder;
 mod job;
+mod layers;
 mod safetensors;
 
 use std::path::Path;
@@ -13,17 +15,21 @@ use serde::Serialize;
 use crate::conversion::Conversion;
 use crate::error::{self, Error};
 use crate::input::{self, raw::Offsets};
-use crate::scheme::{Grid, Scheme, tiles_cross_matrices};
+use crate::layout::Layout;
+use crate::output::PendingFile;
+use crate::scheme::{Scheme, tiles_cross_matrices};
 use crate::source::Source;
 use crate::spec::AnySpec;
 use crate::tally::ErrorTally;
 use crate::tensor::{Input, Tensor};
 use crate::text::{BEYOND_F32, counted, list};
-use crate::{disk, output};
+use crate::{disk, model, output};
 use job::Job;
 pub use job::Scaling;
+use safetensors::OwnNames;
 
-/// What [`encode()`] can be asked. By default it encodes every tensor of floats, with no scale.
+/// What [`encode()`] can be asked. By default it encodes, with no scale, every tensor of floats that
+/// it writes to a file, and the linear layers' weights that it writes to a folder.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct EncodeOptions {
@@ -31,6 +37,10 @@ pub struct EncodeOptions {
     pub scale: Option<Scaling>,
     /// A safetensors tensor whose name contains any of these is copied, and not encoded.
     pub keep: Vec<String>,
+    /// In a folder, a tensor whose name contains any of these is encoded too, unless it is kept.
+    pub include: Vec<String>,
+    /// A folder's layout. The default is one that transformers loads.
+    pub layout: Option<Layout>,
     /// What starts the names of arrays in Rust or C.
     pub prefix: Option<String>,
 }
@@ -44,9 +54,12 @@ pub struct EncodeReport {
     /// How an MX format chose its scales.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<&'static str>,
-    /// The path of the file that was written.
+    /// The [keyword](Layout::keyword) of a folder's layout.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layout: Option<&'static str>,
+    /// The path of the file or folder that was written.
     pub output: String,
-    /// That file's size.
+    /// Its size.
     pub bytes: u64,
     /// Of all the encoded tensors together.
     #[serde(flatten)]
@@ -55,6 +68,9 @@ pub struct EncodeReport {
     pub tensors: Vec<EncodedTensor>,
     /// The names of the tensors that were copied unchanged.
     pub copied: Vec<String>,
+    /// The tensors of a folder that were not quantised, with the reasons.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub left: Vec<LeftTensor>,
     /// What the user should know, such as a column that was left out.
     pub notes: Vec<String>,
 }
@@ -75,6 +91,26 @@ pub struct EncodedTensor {
     pub errors: ErrorTally,
 }
 
+/// A tensor that [`encode()`] did not quantise in a folder.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct LeftTensor {
+    /// As in the input.
+    pub name: String,
+    /// Words for the user, such as `embeddings`.
+    pub reason: String,
+}
+
+/// What was written.
+struct Outcome<'a> {
+    bytes: u64,
+    jobs: Vec<Job<'a>>,
+    copied: Vec<&'a Tensor>,
+    left: Vec<LeftTensor>,
+    layout: Option<Layout>,
+    notes: Vec<String>,
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Container {
     Safetensors,
@@ -83,7 +119,8 @@ enum Container {
 }
 
 /// Converts a file to a format, and measures the error. The output's extension says what to write:
-/// `.safetensors`, raw bytes in `.bin`, or arrays in `.rs` or `.h`.
+/// `.safetensors`, raw bytes in `.bin`, or arrays in `.rs` or `.h`. If the input is a model's
+/// folder, any other name gets a folder that loads as a model. That must be new, or empty.
 pub fn encode(
     source: &Source,
     spec: &AnySpec,
@@ -95,35 +132,32 @@ pub fn encode(
 
 impl EncodeOptions {
     fn encode(&self, source: &Source, spec: &AnySpec, path: &Path) -> Result<EncodeReport> {
-        let (scheme, container) = (Scheme::of(spec), self.container(path)?);
+        let scheme = Scheme::of(spec);
+        let container =
+            (!model::is_wanted(source, path)).then(|| self.container(path)).transpose()?;
+        let is_source = matches!(container, Some(Container::Arrays(_)));
+        ensure!(self.prefix.is_none() || is_source, "`--prefix` is for arrays in .rs or .h");
         if let Some(scaling) = self.scale {
             spec.check_scale(if let Scaling::By(scale) = scaling { scale } else { 1.0 })?;
         }
         output::ensure_not_input(&source.path, path)?;
-        let input = input::open_values(source)?;
-        let (encoded, copied) = self.split(&input, container)?;
-        encoded.iter().try_for_each(|tensor| check_tiles(scheme, tensor))?;
-
-        let (conversion, mut notes) = (Conversion::start(&input, path, "encoding")?, Vec::new());
-        let offsets = if container == Container::Safetensors {
-            let is_scaled = self.scale.is_some();
-            safetensors::start(&conversion, spec, is_scaled, &encoded, &copied, &mut notes)?
-        } else {
-            raw_offsets(scheme, &encoded, container)?
+        let mut input = input::open_values(source)?;
+        self.check_names(&input)?;
+        let Outcome { bytes, jobs, copied, left, layout, mut notes } = match container {
+            Some(container) => {
+                input.note_lone_scales();
+                self.encode_file(&input, spec, path, container)?
+            }
+            None => {
+                model::prepare(&mut input)?;
+                folder::encode(&input, spec, path, self)?
+            }
         };
-        let jobs = encoded.iter().zip(offsets).map(|(tensor, at)| Job::new(scheme, tensor, at));
-        let mut jobs = Vec::from_iter(jobs);
-        job::choose_scales(&input, &mut jobs, self.scale)?;
-        job::encode(&conversion, &jobs, scheme)?;
-        let mut file = conversion.into_file();
-        if let Container::Arrays(target) = container {
-            let prefix = self.prefix.as_deref().unwrap_or_default();
-            file = arrays::write(&file, &jobs, spec, prefix, target, path)?;
-        }
 
         let mut total = ErrorTally::default();
         let tensors = Vec::from_iter(jobs.iter().map(|job| {
-            let (Tensor { name, shape, .. }, errors) = (job.tensor.clone(), job.tally());
+            let (name, shape, errors) =
+                (job.tensor.name.clone(), job.tensor.shape.clone(), job.tally());
             total.merge(&errors, 1.0);
             EncodedTensor { name, shape, tensor_scale: job.tensor_scale, errors }
         }));
@@ -133,26 +167,79 @@ impl EncodeOptions {
         Ok(EncodeReport {
             spec: spec.to_string(),
             rule: scheme.rule().map(ScaleRule::keyword),
+            layout: layout.map(Layout::keyword),
             output: path.display().to_string(),
-            bytes: file.commit()?,
+            bytes,
             total: total.finished(),
             tensors,
             copied: copied.iter().map(|tensor| tensor.name.clone()).collect(),
+            left,
             notes: [&input.notes[..], &notes].concat(),
         })
     }
 
+    fn encode_file<'a>(
+        &self,
+        input: &'a Input,
+        spec: &AnySpec,
+        path: &Path,
+        container: Container,
+    ) -> Result<Outcome<'a>> {
+        model::ensure_not_shard(input, path)?;
+        let (scheme, (encoded, copied)) = (Scheme::of(spec), self.split(input, container)?);
+        encoded.iter().try_for_each(|tensor| check_tiles(scheme, tensor))?;
+        let mut jobs = Vec::from_iter(encoded.iter().map(|tensor| Job::new(scheme, tensor)));
+
+        let (mut file, progress) = (PendingFile::create(path)?, input.progress("encoding"));
+        let (conversion, mut notes) =
+            (Conversion { input, file: &file, progress: &progress }, Vec::new());
+        if container == Container::Safetensors {
+            let mut names = OwnNames::new(input, spec, self);
+            names.header(&jobs)?.write(&conversion, &mut jobs, &copied, None)?;
+            notes.extend(names.note());
+        } else {
+            place_raw(&mut jobs, container)?;
+        }
+        job::find_maxima(input, &jobs, self.scale)?;
+        jobs.iter_mut().for_each(|job| job.choose_scale(self.scale));
+        job::encode(&conversion, &jobs, scheme)?;
+        drop(progress);
+        if let Container::Arrays(target) = container {
+            let prefix = self.prefix.as_deref().unwrap_or_default();
+            file = arrays::write(&file, &jobs, spec, prefix, target, path)?;
+        }
+        Ok(Outcome { bytes: file.commit()?, jobs, copied, left: Vec::new(), layout: None, notes })
+    }
+
+    fn check_names(&self, input: &Input) -> Result<()> {
+        ensure!(
+            self.keep.is_empty() || input.metadata.is_some(),
+            "`--keep` is for safetensors input; choose what to encode with `--column`"
+        );
+        for (flag, texts) in [("keep", &self.keep), ("include", &self.include)] {
+            for text in texts {
+                let is_used = input.tensors.iter().any(|tensor| tensor.name.contains(text));
+                ensure!(is_used, "`--{flag} {text}` matches no tensor");
+            }
+        }
+        Ok(())
+    }
+
     fn container(&self, path: &Path) -> Result<Container> {
-        let container = match disk::extension(path).as_str() {
+        ensure!(
+            self.include.is_empty() && self.layout.is_none_or(|own| own == Layout::Picofloat),
+            "`--layout` and `--include` are for a model's folder that is written to a folder"
+        );
+        Ok(match disk::extension(path).as_str() {
             "safetensors" => Container::Safetensors,
             "bin" => Container::Raw,
             "rs" => Container::Arrays(Target::Rust),
             "h" => Container::Arrays(Target::C),
-            _ => bail!("the name {} must end in .safetensors, .bin, .rs or .h", path.display()),
-        };
-        let is_source = matches!(container, Container::Arrays(_));
-        ensure!(self.prefix.is_none() || is_source, "`--prefix` is for arrays in .rs or .h");
-        Ok(container)
+            _ => bail!(
+                "the name {} must end in .safetensors, .bin, .rs or .h; only a model's folder is written to a folder",
+                path.display()
+            ),
+        })
     }
 
     /// The tensors to encode, and those to copy.
@@ -161,14 +248,6 @@ impl EncodeOptions {
         input: &'a Input,
         container: Container,
     ) -> Result<(Vec<&'a Tensor>, Vec<&'a Tensor>)> {
-        ensure!(
-            self.keep.is_empty() || input.metadata.is_some(),
-            "`--keep` is for safetensors input; choose what to encode with `--column`"
-        );
-        for text in &self.keep {
-            let is_used = input.tensors.iter().any(|tensor| tensor.name.contains(text));
-            ensure!(is_used, "`--keep {text}` matches no tensor");
-        }
         let is_kept = |tensor: &Tensor| self.keep.iter().any(|text| tensor.name.contains(text));
         let (encoded, copied): (Vec<_>, Vec<_>) =
             input.tensors.iter().partition(|tensor| tensor.has_values && !is_kept(tensor));
@@ -209,17 +288,15 @@ fn check_tiles(scheme: Scheme, Tensor { name, shape, .. }: &Tensor) -> Result<()
 }
 
 /// One tensor after another. Arrays are printed from such a file.
-fn raw_offsets(scheme: Scheme, tensors: &[&Tensor], container: Container) -> Result<Vec<Offsets>> {
+fn place_raw(jobs: &mut [Job], container: Container) -> Result<()> {
     let mut end = 0;
-    let offsets = Vec::from_iter(tensors.iter().map(|tensor| {
-        let offsets;
-        (offsets, end) = Offsets::raw(&Grid::new(scheme, &tensor.shape), end);
-        offsets
-    }));
+    for job in jobs {
+        (job.offsets, end) = Offsets::raw(&job.grid, end);
+    }
     ensure!(
         container == Container::Raw || end <= arrays::MAX_BYTES,
         "the arrays would hold {end} bytes, and the limit is {}; write a .bin file and include that",
         arrays::MAX_BYTES
     );
-    Ok(offsets)
+    Ok(())
 }

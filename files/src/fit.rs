@@ -65,13 +65,13 @@ fn run(
         output::ensure_not_input(&source.path, path)?;
     }
     let mut input = input::open_values(source)?;
+    input.note_lone_scales();
     let (title, mut sampler) = (title(&input), Sampler::new());
     scan(&input, "sampling", &mut |values| sampler.add(values))?;
     let sample = sampler.finish();
     let sample = sample.with_context(|| format!("{title} has no finite value other than zero"))?;
     if sample.summary.largest() == f32::MAX {
-        source.observer.note(BEYOND_F32);
-        input.notes.push(BEYOND_F32.into());
+        input.note(BEYOND_F32.into());
     }
     let search = Search { sample: &sample, metric };
     let ranking = match goal {
@@ -94,7 +94,8 @@ fn run(
 
 /// The file, and what in it was read.
 fn title(input: &Input) -> String {
-    let file = disk::display_name(input.source.path.file_name().unwrap_or_default().as_ref());
+    let path = &input.source.path;
+    let file = disk::display_name(path.file_name().map_or(path, |name| name.as_ref()));
     let tensors = Vec::from_iter(input.values());
     match tensors[..] {
         [] => file.to_string(),

@@ -1,8 +1,9 @@
 //! Tensors in files, to and from small floating-point formats.
 //!
-//! [`encode()`] converts a safetensors, npy, npz or CSV file to a format, [`decode()`] converts it
-//! back, [`fit()`] finds the format that suits it, and [`check_codes`] tests another encoder. They
-//! do what the `picofloat` commands do, and their messages name an option by the command's flag.
+//! [`encode()`] converts a model's folder, or a safetensors, GGUF, npy, npz or CSV file, to a format.
+//! [`decode()`] converts it back, [`inspect()`] says what a checkpoint holds, [`fit()`] finds the
+//! format that suits some data, and [`check_codes`] tests another encoder. They do what the
+//! `picofloat` commands do, and their messages name an option by the command's flag.
 //!
 //! ```
 //! use picofloat_files::{EncodeOptions, FitOptions, Goal, Source, decode, encode, fit};
@@ -26,6 +27,7 @@
 //! ```
 
 mod check;
+mod config;
 mod conversion;
 mod decode;
 mod disk;
@@ -34,7 +36,10 @@ mod encode;
 mod error;
 mod fit;
 mod input;
+mod inspect;
+mod layout;
 mod manifest;
+mod model;
 mod observer;
 mod output;
 mod scheme;
@@ -47,9 +52,11 @@ mod threads;
 
 pub use check::{CheckReport, Fault, TestCase, check_codes, check_file, inputs_to_check};
 pub use decode::{DecodeOptions, DecodeReport, DecodedTensor, FloatType, decode};
-pub use encode::{EncodeOptions, EncodeReport, EncodedTensor, Scaling, encode};
+pub use encode::{EncodeOptions, EncodeReport, EncodedTensor, LeftTensor, Scaling, encode};
 pub use error::{Error, Result};
 pub use fit::{DataSummary, FitOptions, FitReport, Goal, Metric, RankedFormat, fit};
+pub use inspect::{InspectReport, InspectedTensor, inspect};
+pub use layout::Layout;
 pub use observer::Observer;
 pub use output::{discard_unfinished_files, write_files};
 pub use picofloat_codegen::{BlockSpec, ScaleRule, Spec};

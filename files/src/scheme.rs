@@ -58,8 +58,12 @@ pub fn scaled_by(scale: Option<f32>) -> Options {
 
 /// Whether tiles of this height would cross from one matrix of a stack into the next.
 pub fn tiles_cross_matrices(shape: &[usize], height: usize) -> bool {
-    let [stack @ .., rows, _] = shape else { return false };
-    stack.iter().product::<usize>() > 1 && !rows.is_multiple_of(height)
+    matches!(shape, [.., rows, _] if matrix_count(shape) > 1 && !rows.is_multiple_of(height))
+}
+
+/// How many matrices a shape stacks.
+pub fn matrix_count(shape: &[usize]) -> usize {
+    shape.iter().rev().skip(2).product()
 }
 
 /// A shape as a matrix: the last axis runs along a row.

@@ -1,9 +1,10 @@
 use std::fmt;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow, ensure};
-use picofloat::Codec;
-use picofloat_codegen::{BlockSpec, ScaleRule, Spec, SpecError};
+use picofloat::{Codec, Format};
+use picofloat_codegen::{BlockSpec, Predefined, ScaleRule, Spec, SpecError};
 
 use crate::error::{self, Error};
 
@@ -74,6 +75,16 @@ impl fmt::Display for AnySpec {
 /// The codec of an element format's name or spec.
 pub fn codec(text: &str) -> Option<Codec> {
     parse(text).ok().map(|spec| Codec::new(spec.format(), spec.policy()))
+}
+
+/// A format's name if it has one, and otherwise its options.
+pub fn name_of(format: Format) -> String {
+    static NAMED: LazyLock<Vec<Spec>> = LazyLock::new(|| {
+        let names = Predefined::ALL.iter().map(|known| known.name);
+        names.chain(HALVES.map(|(name, _)| name)).filter_map(|name| parse(name).ok()).collect()
+    });
+    let named = NAMED.iter().find(|spec| spec.format() == format);
+    named.map_or_else(|| format.to_string(), |spec| spec.name().into())
 }
 
 fn parse(text: &str) -> Result<Spec> {

@@ -3,28 +3,41 @@
 pub mod packed;
 pub mod plain;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use picofloat::Codec;
+use serde_json::{Map, Value};
 
+use crate::observer::Progress;
 use crate::scheme::{CHUNK_VALUES, chunk_ranges};
 use crate::source::Source;
 use crate::text::list;
 use packed::Packed;
 use plain::Plain;
 
-/// An open file. Threads may share it.
+/// An open file, or the shards of a model. Threads may share it.
 pub struct Input<'a> {
     pub source: &'a Source,
-    pub file: File,
-    /// In the file's order.
+    pub files: Vec<File>,
+    /// In the files' order.
     pub tensors: Vec<Tensor>,
     /// What the user should know, such as a column that was left out.
     pub notes: Vec<String>,
-    /// A safetensors file's own. No other file has any.
+    /// A checkpoint's own. No other file has any.
     pub metadata: Option<BTreeMap<String, String>>,
+    /// Whose layouts its quantised tensors are in.
+    pub layouts: BTreeSet<String>,
+    pub folder: Option<Folder>,
+}
+
+/// The names in a model's folder.
+pub struct Folder {
+    /// Of each of the input's files.
+    pub shards: Vec<String>,
+    /// Of their index, with its metadata.
+    pub index: Option<(String, Map<String, Value>)>,
 }
 
 /// A tensor, an npy array or a CSV column.
@@ -45,6 +58,16 @@ pub enum Storage {
     Packed(Box<Packed>),
     /// In a small format, with each code in an integer of its own.
     Unpacked(Plain, Box<Codec>),
+    Unreadable(Box<Unreadable>),
+}
+
+/// Codes whose meaning is not known for sure.
+#[derive(Clone)]
+pub struct Unreadable {
+    shard: usize,
+    pub dtype: String,
+    bytes: usize,
+    reason: String,
 }
 
 impl Tensor {
@@ -54,6 +77,45 @@ impl Tensor {
 
     pub fn plain(name: String, shape: Vec<usize>, plain: Plain) -> Self {
         Self::new(name, shape, Storage::Plain(plain))
+    }
+
+    pub fn unreadable(
+        name: &str,
+        shape: &[usize],
+        shard: usize,
+        dtype: &str,
+        bytes: usize,
+        reason: &str,
+    ) -> Self {
+        let stored = Unreadable { shard, dtype: dtype.into(), bytes, reason: reason.into() };
+        Self::new(name.into(), shape.into(), Storage::Unreadable(Box::new(stored)))
+    }
+
+    pub fn why_unreadable(&self) -> Option<&str> {
+        if let Storage::Unreadable(stored) = &self.storage { Some(&stored.reason) } else { None }
+    }
+
+    pub fn is_encoded(&self) -> bool {
+        !matches!(self.storage, Storage::Plain(_))
+    }
+
+    /// Which of the input's files has its elements.
+    pub fn shard(&self) -> usize {
+        match &self.storage {
+            Storage::Plain(plain) | Storage::Unpacked(plain, _) => plain.shard,
+            Storage::Packed(packed) => packed.elements.shard,
+            Storage::Unreadable(stored) => stored.shard,
+        }
+    }
+
+    pub fn stored_bytes(&self) -> usize {
+        match &self.storage {
+            Storage::Plain(plain) | Storage::Unpacked(plain, _) => {
+                self.count() * plain.dtype.bitsize() / 8
+            }
+            Storage::Packed(packed) => packed.stored_bytes(),
+            Storage::Unreadable(stored) => stored.bytes,
+        }
     }
 
     fn is_lone_scale(&self) -> bool {
@@ -75,22 +137,52 @@ impl AsRef<str> for Tensor {
 
 impl<'a> Input<'a> {
     pub fn new(source: &'a Source, file: File, tensors: Vec<Tensor>) -> Self {
-        Self { source, file, tensors, notes: Vec::new(), metadata: None }
+        Self { tensors, ..Self::new_sharded(source, vec![file]) }
     }
 
-    /// Keeps the tensors that the source asks for.
+    pub fn new_sharded(source: &'a Source, files: Vec<File>) -> Self {
+        let (tensors, notes, layouts) = Default::default();
+        Self { source, files, tensors, notes, metadata: None, layouts, folder: None }
+    }
+
+    /// Keeps the tensors that the source asks for, all of which must be readable.
     pub fn select(mut self) -> Result<Self> {
         let names = &self.source.tensors;
         check_names(names, &self.tensors)?;
         self.tensors.retain(|tensor| names.is_empty() || names.contains(&tensor.name));
-        let scales = self.tensors.iter_mut().filter(|tensor| tensor.is_lone_scale());
+        if let Some((tensor, reason)) =
+            self.tensors.iter().find_map(|t| Some((t, t.why_unreadable()?)))
+        {
+            // A reason that all share is about the checkpoint, and not about one tensor.
+            let is_shared = self.tensors.len() > 1
+                && self.tensors.iter().all(|other| other.why_unreadable() == Some(reason));
+            ensure!(!is_shared, "{reason}");
+            bail!("in tensor {:?}: {reason}", tensor.name);
+        }
         if !names.is_empty() {
+            let scales = self.tensors.iter_mut().filter(|tensor| tensor.is_lone_scale());
             scales.for_each(|asked_for| asked_for.has_values = true);
-        } else if let scales @ [_, ..] = &Vec::from_iter(scales)[..] {
-            let note = format!("took {} for another program's scales, not values", list(scales));
-            self.notes.push(note);
         }
         Ok(self)
+    }
+
+    /// Adds a note, and shows it.
+    pub fn note(&mut self, text: String) {
+        self.source.observer.note(&text);
+        self.notes.push(text);
+    }
+
+    /// Says which tensors of floats are not taken as values.
+    pub fn note_lone_scales(&mut self) {
+        let scales = Vec::from_iter(self.tensors.iter().filter(|tensor| tensor.is_lone_scale()));
+        if !scales.is_empty() {
+            self.note(format!("took {} for another program's scales, not values", list(&scales)));
+        }
+    }
+
+    /// A stage that passes over every tensor.
+    pub fn progress(&self, stage: &'static str) -> Progress<'a> {
+        self.source.progress(stage, self.tensors.iter().map(Tensor::count).sum())
     }
 
     /// The tensors that hold values.
@@ -101,11 +193,12 @@ impl<'a> Input<'a> {
     /// Fills `values` from the row-major index `start` on.
     pub fn read(&self, tensor: &Tensor, start: usize, values: &mut [f32]) -> Result<()> {
         let result = match &tensor.storage {
-            Storage::Plain(plain) => plain.read(&self.file, start, values),
-            Storage::Packed(packed) => packed.read(&self.file, start, values),
+            Storage::Plain(plain) => plain.read(&self.files, start, values),
+            Storage::Packed(packed) => packed.read(&self.files, start, values),
             Storage::Unpacked(plain, codec) => {
-                plain.read(&self.file, start, values).and_then(|()| decode_in_place(codec, values))
+                plain.read(&self.files, start, values).and_then(|()| decode_in_place(codec, values))
             }
+            Storage::Unreadable(stored) => Err(anyhow!("{}", stored.reason)),
         };
         result.with_context(|| format!("cannot read {:?}", tensor.name))
     }

@@ -13,18 +13,17 @@ fn folder(tensors: &[(&str, Dtype, &[usize], &[u8])]) -> Folder {
 }
 
 #[test]
-fn a_scale_that_may_be_in_another_shard_is_mentioned() {
-    let report = folder(&[("a.weight", Dtype::F8_E4M3, &[1], &[E4M3_ONE])]).json(&words(DECODE));
+fn fp8_with_no_sign_of_scales_is_its_values() {
+    let folder = folder(&[("a.weight", Dtype::F8_E4M3, &[1, 1], &[E4M3_ONE])]);
+    let report = folder.json(&words(DECODE));
     assert!(report["notes"][0].as_str().unwrap().contains("no scales for \"a.weight\""));
+    assert_eq!(folder.tensor("out.safetensors", "a.weight").1, bytes_of(&[1.0]));
 }
 
 #[test]
 fn a_file_with_nothing_encoded_is_not_decoded() {
     let lone = folder(&[("up_blocks", Dtype::U8, &[1, 16], &[0; 16])]);
-    let bytes = folder(&[("w", Dtype::U8, &[16], &[0; 16]), ("w_scale", Dtype::U8, &[1], &[0])]);
-    for folder in [lone, bytes] {
-        assert!(folder.fail(&words(DECODE)).contains("is encoded in a known layout"));
-    }
+    assert!(lone.fail(&words(DECODE)).contains("is encoded in a known layout"));
 }
 
 #[test]
@@ -58,14 +57,6 @@ fn a_scale_narrower_than_a_byte_is_copied_whole() {
 }
 
 #[test]
-fn decode_names_the_scales_that_it_did_not_apply() {
-    let tensors: [(_, _, &[usize], &[u8]); 2] =
-        [("w", Dtype::F8_E4M3, &[1], &[E4M3_ONE]), ("w_q_scale", Dtype::F32, &[1], &[0; 4])];
-    let report = folder(&tensors).json(&words(DECODE));
-    assert!(report["notes"][1].as_str().unwrap().contains("\"w_q_scale\""));
-}
-
-#[test]
 fn a_blocks_side_is_the_only_one_or_a_power_of_two() {
     let row = |length: usize, scales: &[f32]| {
         folder(&[
@@ -73,15 +64,17 @@ fn a_blocks_side_is_the_only_one_or_a_power_of_two() {
             ("w_scale", Dtype::F32, &[1, scales.len()], &bytes_of(scales)),
         ])
     };
-    for (length, side) in [(96_usize, 64), (12, 3)] {
+    for (length, side) in [(97_usize, 64), (12, 3)] {
         let scales = Vec::from_iter((0..length.div_ceil(side)).map(|block| block as f32));
         let folder = row(length, &scales);
         folder.run(&words(DECODE));
         let expected = Vec::from_iter((0..length).map(|index| scales[index / side]));
         assert_eq!(folder.tensor("out.safetensors", "w").1, bytes_of(&expected));
     }
-    // Any side from 20 to 24 makes five.
-    assert!(row(100, &[1.0; 5]).fail(&words(DECODE)).contains("in one clear way"));
+    // Any side from 20 to 24 makes five, and 48 is as likely to make two as 64 is.
+    for folder in [row(100, &[1.0; 5]), row(96, &[1.0; 2])] {
+        assert!(folder.fail(&words(DECODE)).contains("in one clear way"));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod checkpoints;
 mod csv;
 mod fixtures;
+mod folders;
 mod instruments;
 mod pieces;
 mod refusals;

@@ -42,7 +42,6 @@ fn headers_are_not_trusted() {
     let safetensors = [
         (u64::MAX.to_le_bytes().into(), "claims 18446744073709551615 bytes, but 0 follow"),
         (with_header(huge, &[]), "its header claims 4000000000086 bytes"),
-        (with_header(&" ".repeat(5 << 20), &[]), "the limit is 4194304"),
         (with_header("{}", &[0]), "accounts for only 10"),
         (with_header("{", &[]), "its header is damaged"),
         (b"version https://git-lfs".into(), "Git LFS pointer"),
@@ -73,6 +72,20 @@ fn headers_are_not_trusted() {
             assert!(error.contains(message), "{message}: {error}");
         }
     }
+}
+
+#[test]
+fn a_header_may_be_as_long_as_safetensors_allows() {
+    let tensor = r#"{"w":{"dtype":"F32","shape":[1],"data_offsets":[0,4]}}"#;
+    let folder =
+        Folder::with("in.safetensors", with_header(&(" ".repeat(5 << 20) + tensor), &[0; 4]));
+    let encode = words("encode e4m3 in.safetensors -o out.bin");
+    folder.run(&encode);
+
+    folder.write("in.safetensors", 100_000_001_u64.to_le_bytes());
+    let file = std::fs::File::options().write(true).open(folder.0.path().join("in.safetensors"));
+    file.unwrap().set_len(8 + 100_000_001).unwrap();
+    assert!(folder.fail(&encode).contains("the limit is 100000000"));
 }
 
 #[test]

@@ -6,7 +6,8 @@ use anyhow::Result;
 use picofloat::slice::Options;
 use safetensors::Dtype;
 
-use crate::conversion::Conversion;
+use crate::config::Config;
+use crate::conversion::{Conversion, Entry};
 use crate::scheme::{CHUNK_VALUES, chunk_ranges};
 use crate::tensor::{Storage, Tensor};
 use crate::{dtypes, threads};
@@ -31,6 +32,23 @@ impl FloatType {
     /// `f32`, `f16` or `bf16`.
     pub fn keyword(self) -> &'static str {
         ["f32", "f16", "bf16"][self as usize]
+    }
+
+    /// As PyTorch, and so a model's config, calls it.
+    pub(crate) fn torch_name(self) -> &'static str {
+        ["float32", "float16", "bfloat16"][self as usize]
+    }
+
+    /// The type in which a model's config has its weights loaded.
+    pub(crate) fn of_model(config: &Config) -> Self {
+        let names = ["dtype", "torch_dtype"].map(|key| config.get(key));
+        let is_named = |dtype: &Self| names.iter().any(|name| name == dtype.torch_name());
+        Self::ALL.iter().copied().find(is_named).unwrap_or_default()
+    }
+
+    /// The header's entry for a tensor's values in this type.
+    pub(crate) fn entry(self, Tensor { name, shape, .. }: &Tensor) -> Entry {
+        Entry { name: name.clone(), dtype: self.dtype(), shape: shape.clone(), copy_of: None }
     }
 
     pub(crate) fn dtype(self) -> Dtype {

@@ -10,7 +10,8 @@ use picofloat::{Codec, Policy};
 
 use crate::conversion::Conversion;
 use crate::input::raw::Offsets;
-use crate::output::PendingFile;
+use crate::layout::Meaning;
+use crate::output::OutputFile;
 use crate::scheme::{Chunk, Grid, Scheme, scaled_by};
 use crate::tally::{ErrorTally, OverflowLimits, Row};
 use crate::tensor::{Input, Tensor};
@@ -32,6 +33,8 @@ pub struct Job<'a> {
     pub grid: Grid,
     pub offsets: Offsets,
     pub tensor_scale: Option<f32>,
+    /// How the file stores that.
+    pub meaning: Meaning,
     /// The bits of the largest finite magnitude, if a scale depends on it.
     amax: AtomicU32,
     /// The bits of each row's largest magnitude, if a row is a block that is cut into chunks.
@@ -50,7 +53,7 @@ struct Buffers {
 }
 
 /// Reads once through the tensors whose scales depend on more than a chunk.
-pub fn choose_scales(input: &Input, jobs: &mut [Job], scaling: Option<Scaling>) -> Result<()> {
+pub fn find_maxima(input: &Input, jobs: &[Job], scaling: Option<Scaling>) -> Result<()> {
     let needs_amax = |job: &&Job| {
         scaling == Some(Scaling::Max)
             || job.grid.scheme.has_tensor_scale()
@@ -71,19 +74,7 @@ pub fn choose_scales(input: &Input, jobs: &mut [Job], scaling: Option<Scaling>) 
         job.amax.fetch_max(amax.to_bits(), Relaxed);
         progress.advance(chunk.count());
         Ok(())
-    })?;
-    for job in jobs {
-        let amax = f32::from_bits(*job.amax.get_mut());
-        job.tensor_scale = match (job.grid.scheme, scaling) {
-            (Scheme::Blocks(format), _) => {
-                format.has_tensor_scale().then(|| block::tensor_scale(format, &[amax]))
-            }
-            (Scheme::Elements(codec), Some(Scaling::Max)) => Some(fitting_scale(&codec, amax)),
-            (Scheme::Elements(_), Some(Scaling::By(scale))) => Some(scale),
-            (Scheme::Elements(_), None) => None,
-        };
-    }
-    Ok(())
+    })
 }
 
 /// The scale that takes `amax` to the largest value, and never past it.
@@ -97,7 +88,7 @@ pub fn encode(conversion: &Conversion, jobs: &[Job], scheme: Scheme) -> Result<(
     let Conversion { input, file, progress } = conversion;
     for job in jobs {
         if let (Some(offset), Some(scale)) = (job.offsets.tensor_scale, job.tensor_scale) {
-            file.write_at_offset(offset, &scale.to_le_bytes())?;
+            file.write_at_offset(offset, &job.meaning.stored(scale).to_le_bytes())?;
         }
     }
     let limits = OverflowLimits::of(scheme);
@@ -122,19 +113,41 @@ fn chunks<'a>(
 }
 
 impl<'a> Job<'a> {
-    pub fn new(scheme: Scheme, tensor: &'a Tensor, offsets: Offsets) -> Self {
+    pub fn new(scheme: Scheme, tensor: &'a Tensor) -> Self {
         let grid = Grid::new(scheme, &tensor.shape);
         let row_amax =
             (0..if grid.splits_blocks() { grid.rows } else { 0 }).map(|_| 0.into()).collect();
         Self {
             tensor,
             grid,
-            offsets,
+            offsets: Offsets::default(),
             tensor_scale: None,
+            meaning: Meaning::Multiplier,
             amax: 0.into(),
             row_amax,
             tally: Mutex::default(),
         }
+    }
+
+    pub fn amax(&self) -> f32 {
+        f32::from_bits(self.amax.load(Relaxed))
+    }
+
+    pub fn set_amax(&mut self, amax: f32) {
+        self.amax = amax.to_bits().into();
+    }
+
+    /// After [`find_maxima`].
+    pub fn choose_scale(&mut self, scaling: Option<Scaling>) {
+        let amax = self.amax();
+        self.tensor_scale = match (self.grid.scheme, scaling) {
+            (Scheme::Blocks(format), _) => {
+                format.has_tensor_scale().then(|| block::tensor_scale(format, &[amax]))
+            }
+            (Scheme::Elements(codec), Some(Scaling::Max)) => Some(fitting_scale(&codec, amax)),
+            (Scheme::Elements(_), Some(Scaling::By(scale))) => Some(scale),
+            (Scheme::Elements(_), None) => None,
+        };
     }
 
     pub fn tally(&self) -> ErrorTally {
@@ -195,7 +208,7 @@ impl<'a> Job<'a> {
         Ok(())
     }
 
-    fn write(&self, file: &PendingFile, chunk: &Chunk, buffers: &Buffers) -> Result<()> {
+    fn write(&self, file: &OutputFile, chunk: &Chunk, buffers: &Buffers) -> Result<()> {
         let (grid, mut rest) = (&self.grid, &buffers.elements[..]);
         for (row, rows) in grid.contiguous_runs(chunk) {
             let bytes;

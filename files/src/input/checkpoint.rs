@@ -1,250 +1,253 @@
-//! Finds the encoded tensors among those that a safetensors file stores, and joins each with its
-//! scales: by our manifest, or by the names and shapes that other programs use.
+//! Finds the encoded tensors among those that safetensors files store, and joins each with its
+//! scales: by our manifest, or by the table of other programs' layouts.
+//!
+//! Codes are read in the one way that the checkpoint shows, or not at all. A tensor that cannot be
+//! read stops only a job that takes it.
 
-use std::collections::{HashMap, HashSet};
+mod markers;
+pub mod names;
+mod parts;
+mod rows;
+mod spans;
 
-use anyhow::{Context, Result, bail, ensure};
-use picofloat::UE8M0;
-use picofloat::block::{BlockFormat, Element, Scale, ScaleRule, Span};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::fs::File;
+use std::ops::Bound;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use safetensors::Dtype;
 
+use crate::config::Config;
 use crate::dtypes;
+use crate::layout::declared::Declaration;
 use crate::manifest::Manifest;
-use crate::scheme::{Grid, Scheme, as_matrix, tiles_cross_matrices};
-use crate::spec::AnySpec;
-use crate::tensor::{Input, Storage, Tensor, check_shape, packed::Packed, plain::Plain};
+use crate::scheme::Scheme;
+use crate::source::Source;
+use crate::tensor::{Input, Tensor, plain::Plain};
 use crate::text::list;
+use markers::Markers;
+use parts::Parts;
 
-/// What replaces `weight` in the name of its scales. Every one is multiplied on decoding.
-const WEIGHT_SCALES: [&str; 2] = ["scale_weight", "scale"];
-/// What follows any tensor's name in the name of its scales.
-const SCALE_SUFFIXES: [&str; 2] = ["_scale", "_scale_inv"];
-/// How the names of other scales end, which no tensor here is joined with: of activations, say.
-const OTHER_SCALES: [&str; 5] = ["_scale_2", "_scales", ".scales", "scale_weight", "scale_input"];
+/// What the files' headers say.
+#[derive(Default)]
+pub struct Checkpoint {
+    pub files: Vec<File>,
+    /// In the files' order.
+    pub stored: Vec<Stored>,
+    pub manifests: Vec<Manifest>,
+    pub metadata: BTreeMap<String, String>,
+    /// One that says how the weights are quantised.
+    pub config: Option<Config>,
+    /// Whether it is one shard of several, with no index to say what the others hold.
+    pub is_incomplete: bool,
+}
 
-/// A tensor as the header lists it.
+/// A tensor as a header lists it.
 pub struct Stored {
     pub name: String,
     pub shape: Vec<usize>,
     pub plain: Plain,
 }
 
-/// A tensor, and the stored tensors that make it up.
-struct Parts<'a> {
-    name: &'a str,
-    shape: Vec<usize>,
-    scheme: Scheme,
-    elements: &'a Stored,
-    scales: Option<&'a Stored>,
-    tensor_scale: Option<&'a Stored>,
+struct ByName<'a>(BTreeMap<&'a str, &'a Stored>);
+
+/// All that shows how codes are to be read.
+struct Evidence<'a> {
+    tensors: ByName<'a>,
+    declaration: Option<Declaration>,
+    markers: Markers<'a>,
 }
 
-type Index<'a> = HashMap<&'a str, &'a Stored>;
-
-/// Fills `input.tensors`.
-pub fn join(stored: &[Stored], manifest: Option<String>, input: &mut Input) -> Result<()> {
-    let index: Index = stored.iter().map(|tensor| (tensor.name.as_str(), tensor)).collect();
-    let manifest = manifest.map(|text| Manifest::parse(&text)).transpose()?;
-    let mut found =
-        manifest.as_ref().map_or(Ok(Vec::new()), |manifest| from_manifest(manifest, &index))?;
-    let mut used: HashSet<&str> = found.iter().flat_map(Parts::names).collect();
-    let own = found.len();
-    for tensor in stored.iter().filter(|tensor| !used.contains(tensor.name.as_str())) {
-        found.extend(from_names(tensor, &index)?);
-    }
-    // A scale in FP8 was taken for a tensor of its own too.
-    let scales: HashSet<&str> = found.iter().flat_map(|parts| parts.names().skip(1)).collect();
-    let mut foreign = found.split_off(own);
-    foreign.retain(|parts| {
-        let name = parts.elements.name.as_str();
-        !scales.contains(name) && (parts.scales.is_some() || !is_scale(name, &index))
-    });
-    let unscaled =
-        Vec::from_iter(foreign.iter().filter(|p| p.names().count() == 1).map(|p| p.name));
-    if !unscaled.is_empty() {
-        let names = list(&unscaled);
-        input.notes.push(format!(
-            "found no scales for {names}; any under another name or in another shard were not applied"
-        ));
-    }
-    used.extend(scales);
-
-    let by_elements =
-        found.iter().chain(&foreign).map(|parts| (parts.elements.name.as_str(), parts));
-    let by_elements: HashMap<&str, &Parts> = by_elements.collect();
-    for Stored { name, shape, plain } in stored {
-        if let Some(parts) = by_elements.get(name.as_str()) {
-            let tensor = parts.tensor(input).with_context(|| format!("in tensor {name:?}"))?;
-            input.tensors.push(tensor);
-        } else if !used.contains(name.as_str()) {
-            let tensor = Tensor::plain(name.clone(), shape.clone(), *plain);
-            let has_values = plain.is_float() && !is_scale(name, &index);
-            input.tensors.push(Tensor { has_values, ..tensor });
+pub fn join(mut checkpoint: Checkpoint, source: &Source) -> Result<Input<'_>> {
+    let mut input = Input::new_sharded(source, std::mem::take(&mut checkpoint.files));
+    let layers = checkpoint.metadata.remove(markers::METADATA_KEY);
+    let Checkpoint { stored, config, .. } = &checkpoint;
+    let tensors = ByName(stored.iter().map(|tensor| (tensor.name.as_str(), tensor)).collect());
+    let declaration = config
+        .as_ref()
+        .and_then(|config| config.quantization().map(|entry| Declaration::of(&entry, config)));
+    match declaration.transpose() {
+        Ok(declaration) => {
+            let markers = Markers::read(stored, layers, &input.files)?;
+            Evidence { tensors, declaration, markers }.join(&checkpoint, &mut input)?;
+        }
+        Err(scheme) => {
+            let reason = format!("its config says that it is quantised by {}", refused(&scheme));
+            input.layouts.insert(scheme.to_string());
+            input.tensors = stored.iter().map(|tensor| tensor.unreadable(&reason)).collect();
         }
     }
-    Ok(())
+    Ok(Input { metadata: Some(checkpoint.metadata), ..input })
 }
 
-/// Judged by its name. A plain `A.scale` may be a norm's weight, so it needs an encoded `A.weight`.
-fn is_scale(name: &str, index: &Index) -> bool {
-    let weight = name.strip_suffix("scale").and_then(|base| index.get(&*format!("{base}weight")));
-    SCALE_SUFFIXES.iter().chain(&OTHER_SCALES).any(|end| name.ends_with(end))
-        || weight.is_some_and(|weight| !weight.plain.is_float())
+fn refused(scheme: &dyn std::fmt::Display) -> String {
+    format!("{scheme}, which picofloat does not read; start from the model's unquantised weights")
 }
 
-fn from_manifest<'a>(manifest: &'a Manifest, index: &Index<'a>) -> Result<Vec<Parts<'a>>> {
-    let spec: AnySpec = manifest.spec.parse().context("its metadata names no format")?;
-    let scheme = Scheme::of(&spec);
-    let get = |name: &String| {
-        let stored = index.get(name.as_str()).copied();
-        stored.with_context(|| format!("its metadata lists the tensor {name:?}, which it lacks"))
-    };
-    let parts = manifest.tensors.iter().map(|encoded| {
-        Ok(Parts {
-            name: &encoded.name,
-            shape: encoded.shape.clone(),
-            scheme,
-            elements: get(&encoded.name)?,
-            scales: encoded.scales.as_ref().map(get).transpose()?,
-            tensor_scale: encoded.tensor_scale.as_ref().map(get).transpose()?,
-        })
-    });
-    parts.collect()
-}
-
-fn from_names<'a>(elements: &'a Stored, index: &Index<'a>) -> Result<Option<Parts<'a>>> {
-    let Stored { name, shape, plain } = elements;
-    let get = |name: String| index.get(name.as_str()).copied();
-    let parts = |scheme, scales| Parts {
-        name,
-        shape: shape.clone(),
-        scheme,
-        elements,
-        scales,
-        tensor_scale: None,
-    };
-
-    // gpt-oss: bytes of the shape [..., blocks, 16].
-    if let (Dtype::U8, [outer @ .., blocks, 16]) = (plain.dtype, &shape[..])
-        && let Some(base) = name.strip_suffix("blocks")
-        && let Some(name) = base.strip_suffix(['_', '.']).filter(|name| !index.contains_key(name))
-        && let Some(scales) = get(format!("{base}scales"))
-    {
-        let parts = parts(Scheme::Blocks(BlockFormat::MXFP4), Some(scales));
-        return Ok(Some(Parts { name, shape: [outer, &[blocks * 32]].concat(), ..parts }));
-    }
-    if let (Dtype::U8 | Dtype::F4, [outer @ .., last]) = (plain.dtype, &shape[..])
-        && let Some(scales) =
-            get(format!("{name}_scale")).filter(|s| s.plain.dtype == Dtype::F8_E4M3)
-        && let tensor_scale @ Some(_) = get(format!("{name}_scale_2"))
-    {
-        let parts = parts(Scheme::Blocks(BlockFormat::NVFP4), Some(scales));
-        let shape = [outer, &[last * plain.dtype.bitsize() / 4]].concat();
-        return Ok(Some(Parts { shape, tensor_scale, ..parts }));
-    }
-
-    let Some(codec) = (!plain.is_float()).then(|| dtypes::codec(plain.dtype)).flatten() else {
-        return Ok(None);
-    };
-    let renamed = |scale| Some(format!("{}{scale}", name.strip_suffix("weight")?));
-    let names = SCALE_SUFFIXES.map(|suffix| format!("{name}{suffix}")).into_iter();
-    let Some(scales) = names.chain(WEIGHT_SCALES.into_iter().filter_map(renamed)).find_map(get)
-    else {
-        return Ok(Some(parts(Scheme::Elements(codec), None)));
-    };
-    let scale = match scales.plain.dtype {
-        _ if scales.plain.is_float() => Scale::F32,
-        Dtype::U8 | Dtype::F8_E8M0 => Scale::PowerOfTwo(UE8M0::FORMAT, ScaleRule::Floor),
-        other => bail!("the scales {:?} are {other}, not floats or E8M0", scales.name),
-    };
-    let span = span(shape, &scales.shape).with_context(|| {
-        format!(
-            "the scales {:?}, of shape {:?}, do not fit a tensor of {shape:?} in one clear way",
-            scales.name, scales.shape
-        )
-    })?;
-    let format = BlockFormat::new(Element::Float(codec.format(), codec.policy()), scale, span)?;
-    Ok(Some(parts(Scheme::Blocks(format), Some(scales))))
-}
-
-/// Which elements share a scale, judged by the two shapes.
-fn span(shape: &[usize], scales: &[usize]) -> Option<Span> {
-    let (rows, columns) = as_matrix(shape);
-    let count = scales.iter().product::<usize>();
-    if count == 1 {
-        return Some(Span::Tensor);
-    }
-    let (down, across) = as_matrix(scales);
-    let (height, width) = match (shape, scales) {
-        _ if scales.len() < shape.len() && shape.starts_with(scales) => {
-            ((rows / count.max(1)).max(1), columns.max(1))
+impl<'a> Evidence<'a> {
+    fn join(&self, checkpoint: &'a Checkpoint, input: &mut Input) -> Result<()> {
+        let mut found = HashMap::new();
+        for manifest in &checkpoint.manifests {
+            for parts in Parts::of_manifest(manifest, &self.tensors)? {
+                let tensor = parts.tensor(&input.files);
+                let tensor = tensor.with_context(|| format!("in tensor {:?}", parts.name))?;
+                found.insert(parts.elements.name.as_str(), Ok((parts, tensor)));
+            }
         }
-        // In a stack of matrices, a tile lies within one.
-        ([.., rows, _], [.., down, _]) if scales.len() == shape.len() => {
-            let height =
-                block_side(*rows, *down).filter(|&height| !tiles_cross_matrices(shape, height))?;
-            (height, block_side(columns, across)?)
-        }
-        _ if scales.len() == shape.len() || scales.len() == 2 => {
-            (block_side(rows, down)?, block_side(columns, across)?)
-        }
-        _ => return None,
-    };
-    Some(match height {
-        1 if width >= columns => Span::Row,
-        1 => Span::Run(width),
-        _ => Span::Tile { rows: height, columns: width },
-    })
-}
-
-/// The side that cuts `length` into so many blocks: the only one, or else the power of two.
-fn block_side(length: usize, blocks: usize) -> Option<usize> {
-    let fits = |side: &usize| length.div_ceil(*side) == blocks;
-    let least = length.div_ceil(blocks.max(1)).max(1);
-    let is_only = blocks <= 1 || !fits(&(least + 1));
-    Some(if is_only { least } else { least.next_power_of_two() }).filter(fits)
-}
-
-impl<'a> Parts<'a> {
-    /// The elements' first.
-    fn names(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        [Some(self.elements), self.scales, self.tensor_scale]
-            .into_iter()
-            .flatten()
-            .map(|part| part.name.as_str())
-    }
-
-    fn tensor(&self, input: &Input) -> Result<Tensor> {
-        check_shape(&self.shape)?;
-        let grid = Grid::new(self.scheme, &self.shape);
-        let count = |part: &Stored| part.shape.iter().product::<usize>();
-        let bytes = count(self.elements) * self.elements.plain.dtype.bitsize() / 8;
-        let (needed, shape) = (grid.element_bytes(), &self.shape);
-        ensure!(bytes == needed, "the shape {shape:?} needs {needed} bytes, but there are {bytes}");
-        let (scales, needed) = (self.scales.map_or(0, count), grid.scale_count());
-        ensure!(
-            scales == needed,
-            "the shape {shape:?} needs {needed} scales, but there are {scales}"
-        );
-        if let Some(Stored { plain, .. }) = self.scales {
-            let suits = if self.scheme.scale_bytes() == 1 {
-                plain.dtype.bitsize() == 8
-            } else {
-                plain.is_float()
+        let mut scales =
+            HashSet::<&str>::from_iter(found.values().flatten().flat_map(|f| f.0.scale_names()));
+        let foreign = names::foreign_layers(&self.tensors);
+        for stored in &checkpoint.stored {
+            let name = stored.name.as_str();
+            if found.contains_key(name) || scales.contains(name) {
+                continue;
+            }
+            let read = match foreign.get(names::layer(name)) {
+                Some(scheme) => {
+                    input.layouts.insert(scheme.to_string());
+                    Some(Err(anyhow!("it is quantised by {}", refused(scheme))))
+                }
+                None => self.read(stored, &input.files).transpose(),
             };
-            ensure!(suits, "its scales cannot be {}", plain.dtype);
+            scales.extend(read.iter().flatten().flat_map(|(parts, _)| parts.scale_names()));
+            found.extend(read.map(|read| (name, read)));
         }
-        let read_scale = |stored: &Stored| {
-            ensure!(count(stored) == 1, "{:?} is not one number", stored.name);
-            let mut scale = [0.0];
-            stored.plain.read(&input.file, 0, &mut scale).map(|()| scale[0])
+
+        let others_have_scales = checkpoint.is_incomplete && !scales.is_empty();
+        let mut unscaled = Vec::new();
+        for stored in &checkpoint.stored {
+            let name = stored.name.as_str();
+            if scales.contains(name) || markers::is_marker(name) {
+                continue;
+            }
+            let tensor = match found.remove(name) {
+                Some(read) => read.map(|(parts, tensor)| {
+                    input.layouts.insert(parts.layout.into());
+                    tensor
+                }),
+                None => self.without_scales(stored, others_have_scales).inspect(|tensor| {
+                    unscaled.extend(tensor.is_encoded().then_some(name));
+                }),
+            };
+            input.tensors.push(tensor.unwrap_or_else(|why| stored.unreadable(&format!("{why:#}"))));
+        }
+        if !unscaled.is_empty() {
+            let names = list(&unscaled);
+            input.notes.push(format!("found no scales for {names}, and took the codes as values"));
+        }
+        Ok(())
+    }
+
+    /// A tensor's values, if it is the elements of a layout.
+    fn read(&self, elements: &'a Stored, files: &[File]) -> Result<Option<(Parts<'a>, Tensor)>> {
+        let Some(parts) = rows::find(elements, self)? else { return Ok(None) };
+        let is_used = |name: &&str| parts.scale_names().any(|used| used == *name);
+        let unused = Vec::from_iter(self.tensors.describing(&parts.name).filter(|n| !is_used(n)));
+        let layout = parts.layout;
+        ensure!(
+            unused.is_empty(),
+            "it also has {}, which the {layout} layout lacks",
+            list(&unused)
+        );
+        parts.tensor(files).map(|tensor| Some((parts, tensor)))
+    }
+
+    /// A tensor that no layout accounts for.
+    fn without_scales(&self, stored: &'a Stored, others_have_scales: bool) -> Result<Tensor> {
+        let Stored { name, shape, plain } = stored;
+        let is_scale = names::is_scale(name, &self.tensors);
+        if !is_scale && stored.may_be_codes() {
+            self.check_needs_no_scales(stored, others_have_scales)?;
+            if let Some(codec) = dtypes::codec(plain.dtype) {
+                return Parts::unscaled(stored, Scheme::Elements(codec)).tensor(&[]);
+            }
+        }
+        let tensor = Tensor::plain(name.clone(), shape.clone(), *plain);
+        Ok(Tensor { has_values: plain.is_float() && !is_scale, ..tensor })
+    }
+
+    fn check_needs_no_scales(&self, stored: &Stored, others_have_scales: bool) -> Result<()> {
+        let Stored { name, shape, plain: Plain { dtype, .. } } = stored;
+        let weight = names::weight_of(name);
+        let beside = Vec::from_iter(self.tensors.describing(weight));
+        let is_float = |name: &&str| self.tensors.0[name].plain.is_float();
+        if *dtype == Dtype::I8 && self.declaration.is_none() && beside.iter().all(is_float) {
+            // Plain INT8 passes through a job as it is.
+            return Ok(());
+        }
+        if !beside.is_empty() {
+            let source = match &self.declaration {
+                Some(Declaration { producer, .. }) => format!("its {} config names", producer.name),
+                None => "is known without the model's config.json beside it".into(),
+            };
+            bail!("it is {dtype}, with {}, and that is in no layout that {source}", list(&beside));
+        }
+        let is_small_float = dtypes::codec(*dtype).is_some();
+        let is_weight = weight.ends_with("weight") || weight != name;
+        let sign = if self.markers.format(names::layer(name)).is_some() {
+            "its ComfyUI marker".into()
+        } else if shape.len() < 2 || !(is_small_float || is_weight) {
+            return Ok(());
+        } else if let Some(Declaration { producer, .. }) = &self.declaration {
+            format!("its {} config", producer.name)
+        } else if let Some(neighbour) = self.tensors.activation_scale_of(name) {
+            format!("{neighbour:?}")
+        } else if name.ends_with("weight_packed") {
+            "its name".into()
+        } else if others_have_scales {
+            "the rest of this shard".into()
+        } else {
+            return Ok(());
         };
-        let packed = Packed {
-            grid,
-            elements: self.elements.plain.offset,
-            scales: self.scales.map(|scales| scales.plain),
-            tensor_scale: self.tensor_scale.map(read_scale).transpose()?,
-        };
-        Ok(Tensor::new(self.name.into(), self.shape.clone(), Storage::Packed(Box::new(packed))))
+        bail!(
+            "{sign} shows that it has scales, but they are missing; give the model's whole folder"
+        )
+    }
+}
+
+impl Stored {
+    pub fn may_be_codes(&self) -> bool {
+        let dtype = self.plain.dtype;
+        (dtype.bitsize() <= 8 && dtype != Dtype::BOOL) || matches!(dtype, Dtype::U32 | Dtype::I32)
+    }
+
+    fn count(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    fn unreadable(&self, reason: &str) -> Tensor {
+        let Self { name, shape, plain } = self;
+        let bytes = self.count() * plain.dtype.bitsize() / 8;
+        Tensor::unreadable(name, shape, plain.shard, &plain.dtype.to_string(), bytes, reason)
+    }
+}
+
+impl<'a> ByName<'a> {
+    fn get(&self, name: &str) -> Option<&'a Stored> {
+        self.0.get(name).copied()
+    }
+
+    fn starting_with(&self, prefix: &str) -> impl Iterator<Item = &'a str> {
+        let later = self.0.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
+        later.map(|(name, _)| *name).take_while(move |name| name.starts_with(prefix))
+    }
+
+    /// The scales, zero points and the like that belong to a weight.
+    fn describing(&self, weight: &str) -> impl Iterator<Item = &'a str> {
+        let layer = weight.strip_suffix("weight");
+        self.starting_with(layer.unwrap_or(weight)).filter(move |name| {
+            let is_its_own = match name.strip_prefix(weight) {
+                Some(rest) => rest.starts_with(['_', '.']) && !rest[1..].contains('.'),
+                None => layer.is_some_and(|layer| !name[layer.len()..].contains('.')),
+            };
+            is_its_own && names::describes_codes(name) && !markers::is_marker(name)
+        })
+    }
+
+    fn activation_scale_of(&self, weight: &str) -> Option<&'a str> {
+        let mut layer = self.starting_with(weight.strip_suffix("weight")?);
+        layer.find(|name| {
+            names::layer(name) == names::layer(weight) && names::is_for_activations(name)
+        })
     }
 }

@@ -106,7 +106,7 @@ fn read_array(file: File, name: String, source: &Source) -> Result<(File, Tensor
     check_shape(&shape)?;
     let descr = field("descr", &[',', '}'])?;
     let (dtype, codec) = element_type(descr, source.format.as_ref().map(Scheme::of))?;
-    let mut plain = Plain { dtype, offset, is_big_endian: descr.starts_with("'>") };
+    let mut plain = Plain { is_big_endian: descr.starts_with("'>"), ..Plain::new(dtype, offset) };
     let size = dtype.bitsize() / 8;
     check_length(&file, offset + (shape.iter().product::<usize>() * size) as u64)?;
 

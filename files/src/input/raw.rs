@@ -9,10 +9,11 @@ use crate::disk::PositionedIo;
 use crate::scheme::{Grid, Scheme};
 use crate::source::Source;
 use crate::spec::AnySpec;
-use crate::tensor::{Input, Storage, Tensor, check_shape, packed::Packed, plain::Plain};
+use crate::tensor::packed::{Order, Packed};
+use crate::tensor::{Input, Storage, Tensor, check_shape, plain::Plain};
 
 /// Where each part of a tensor starts.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Offsets {
     pub tensor_scale: Option<u64>,
     pub scales: u64,
@@ -45,11 +46,13 @@ pub fn open<'a>(file: File, spec: &AnySpec, source: &'a Source) -> Result<Input<
     let mut stored_scale = [0; 4];
     offsets.tensor_scale.map_or(Ok(()), |offset| file.read_at_offset(offset, &mut stored_scale))?;
     let dtype = if scheme.scale_bytes() == 1 { Dtype::U8 } else { Dtype::F32 };
+    let tensor_scale = offsets.tensor_scale.map(|_| f32::from_le_bytes(stored_scale)).or(scale);
     let packed = Packed {
         grid,
-        elements: offsets.elements,
+        order: Order::Rows,
+        elements: Plain::new(Dtype::U8, offsets.elements),
         scales: Some(Plain::new(dtype, offsets.scales)),
-        tensor_scale: offsets.tensor_scale.map(|_| f32::from_le_bytes(stored_scale)).or(scale),
+        tensor_scales: Vec::from_iter(tensor_scale),
     };
     let tensor = Tensor::new(source.stem(), shape, Storage::Packed(Box::new(packed)));
     Ok(Input::new(source, file, vec![tensor]))

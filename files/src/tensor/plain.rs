@@ -13,30 +13,32 @@ use crate::disk::PositionedIo;
 #[derive(Clone, Copy)]
 pub struct Plain {
     pub dtype: Dtype,
+    /// Which of the input's files has them.
+    pub shard: usize,
     pub offset: u64,
     pub is_big_endian: bool,
 }
 
 impl Plain {
     pub fn new(dtype: Dtype, offset: u64) -> Self {
-        Self { dtype, offset, is_big_endian: false }
+        Self { dtype, shard: 0, offset, is_big_endian: false }
     }
 
     pub fn is_float(self) -> bool {
         matches!(self.dtype, Dtype::F16 | Dtype::BF16 | Dtype::F32 | Dtype::F64)
     }
 
-    pub fn read_bytes(self, file: &File, start: usize, length: usize) -> Result<Vec<u8>> {
-        let mut bytes = file.read_vec(self.offset + start as u64, length)?;
+    pub fn read_bytes(self, files: &[File], start: usize, length: usize) -> Result<Vec<u8>> {
+        let mut bytes = files[self.shard].read_vec(self.offset + start as u64, length)?;
         if self.is_big_endian {
             bytes.chunks_exact_mut(self.dtype.bitsize() / 8).for_each(<[u8]>::reverse);
         }
         Ok(bytes)
     }
 
-    pub fn read(self, file: &File, start: usize, values: &mut [f32]) -> Result<()> {
+    pub fn read(self, files: &[File], start: usize, values: &mut [f32]) -> Result<()> {
         let size = self.dtype.bitsize() / 8;
-        let bytes = &self.read_bytes(file, start * size, values.len() * size)?;
+        let bytes = &self.read_bytes(files, start * size, values.len() * size)?;
         match self.dtype {
             Dtype::BF16 => {
                 convert(bytes, values, |b| f32::from_bits(u32::from(u16::from_le_bytes(b)) << 16));
