@@ -1,14 +1,14 @@
 //! Checks and times the CLI on real files, with the Python in `dev/oracles/files`.
 
-use std::path::Path;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use xshell::{Cmd, Shell, cmd};
 
-use crate::{conformance, oracles, tools};
+use crate::{blocks, conformance, oracles, tools};
 
-/// For PyTorch's environment; torchao writes the checkpoints that we read.
-const PACKAGES: [&str; 2] = ["safetensors==0.8.0", "torchao==0.18.0"];
+const LOADERS: &str = "dev/oracles/files/loaders.txt";
 const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
 #[derive(clap::Args)]
@@ -23,15 +23,37 @@ pub fn run(sh: &Shell, Args { quick }: Args) -> Result<()> {
     if quick {
         return Ok(());
     }
-    let (python, installer) = (conformance::pytorch(sh)?.join("bin/python"), oracles::python(sh)?);
-    let packages = tools::install_once(sh, "files-packages", &PACKAGES.join("\n"), |dir| {
-        let options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--target"];
-        Ok(cmd!(sh, "{installer} -m pip install {options...} {dir} {PACKAGES...}").run()?)
-    })?;
-    let check = module(sh, &python, "with_pytorch", &oracles::cli(sh)?).arg(model(sh)?);
-    let paths = std::env::join_paths([Path::new("dev/oracles"), &packages])?;
-    // torchao's compiled extensions are for CUDA.
-    Ok(check.env("PYTHONPATH", paths).env("TORCHAO_FORCE_SKIP_LOADING_SO_FILES", "1").run()?)
+    let (pytorch, cli, model) = (PyTorch::install(sh)?, oracles::cli(sh)?, model(sh)?);
+    let llama_cpp = blocks::ggml(sh)?.join("..");
+    pytorch.module(sh, "with_pytorch", &cli).arg(model.join("model.safetensors")).run()?;
+    pytorch.module(sh, "with_gguf", &cli).arg(llama_cpp).run()?;
+    pytorch.module(sh, "with_producers", &cli).run()?;
+    Ok(pytorch.module(sh, "with_transformers", &cli).arg(model).run()?)
+}
+
+/// PyTorch's interpreter, with the loaders and producers on its path.
+struct PyTorch {
+    python: PathBuf,
+    paths: OsString,
+}
+
+impl PyTorch {
+    fn install(sh: &Shell) -> Result<Self> {
+        let (python, pip) = (conformance::pytorch(sh)?.join("bin/python"), oracles::python(sh)?);
+        let packages = tools::install_once(sh, "files-packages", &sh.read_file(LOADERS)?, |dir| {
+            let options = ["--quiet", "--disable-pip-version-check", "--no-deps", "--target"];
+            let install = cmd!(sh, "{pip} -m pip --python {python} install {options...} {dir}");
+            Ok(install.args(["-r", LOADERS]).run()?)
+        })?;
+        Ok(Self { python, paths: std::env::join_paths([Path::new("dev/oracles"), &packages])? })
+    }
+
+    fn module<'a>(&self, sh: &'a Shell, name: &str, cli: &Path) -> Cmd<'a> {
+        // torchao's compiled extensions are for CUDA, and every model is already on the disk.
+        let flags = ["TORCHAO_FORCE_SKIP_LOADING_SO_FILES", "HF_HUB_OFFLINE", "TQDM_DISABLE"];
+        let command = module(sh, &self.python, name, cli);
+        command.env("PYTHONPATH", &self.paths).envs(flags.map(|flag| (flag, "1")))
+    }
 }
 
 /// NumPy, ml_dtypes, safetensors, gcc and rustc read what the CLI writes, and write what it reads.
@@ -41,10 +63,10 @@ pub fn check_for_ci(sh: &Shell) -> Result<()> {
 
 pub fn bench(sh: &Shell, arguments: &[String]) -> Result<()> {
     ensure!(arguments.iter().all(|argument| argument == "--check"), "the only option is --check");
-    let model = model(sh)?;
+    let (pytorch, model) = (PyTorch::install(sh)?, model(sh)?);
     cmd!(sh, "cargo build --release --package picofloat-cli").run()?;
     let cli = std::env::current_exe()?.with_file_name("../release/picofloat");
-    let bench = module(sh, &oracles::python(sh)?, "bench", &cli);
+    let bench = pytorch.module(sh, "bench", &cli);
     Ok(bench.arg(model).arg(tools::cache_dir()?).args(arguments).run()?)
 }
 
@@ -52,11 +74,11 @@ fn module<'a>(sh: &'a Shell, python: &Path, name: &str, cli: &Path) -> Cmd<'a> {
     cmd!(sh, "{python} -m files.{name} {cli}").env("PYTHONPATH", "dev/oracles")
 }
 
-/// The path of the model's weights, which are downloaded once.
-fn model(sh: &Shell) -> Result<String> {
-    let python = oracles::python(sh)?;
+/// The model's folder, which is downloaded once.
+fn model(sh: &Shell) -> Result<PathBuf> {
+    let (python, files) = (oracles::python(sh)?, "['*.json', 'merges.txt', 'model.safetensors']");
     let download = format!(
-        "import huggingface_hub as hub; print(hub.hf_hub_download('{MODEL}', 'model.safetensors'))"
+        "import huggingface_hub as hub; print(hub.snapshot_download('{MODEL}', allow_patterns={files}))"
     );
-    Ok(cmd!(sh, "{python} -c {download}").read()?)
+    Ok(cmd!(sh, "{python} -c {download}").read()?.into())
 }
