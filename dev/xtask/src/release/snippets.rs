@@ -84,9 +84,7 @@ impl Runner<'_> {
         let Self { checkout, folders, samples } = self;
         let (sh, folder) = (Shell::clone(checkout), checkout.create_temp_dir()?);
         sh.change_dir(folder.path());
-        for sample in sh.read_dir(samples.path())? {
-            sh.copy_file(sample, folder.path())?;
-        }
+        cmd!(sh, "cp -R").arg(samples.path().join(".")).arg(".").quiet().run()?;
         let others = env::var_os("PATH").unwrap_or_default();
         sh.set_var(
             "PATH",
