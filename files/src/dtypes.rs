@@ -1,5 +1,7 @@
 //! The formats that safetensors has a dtype for.
 
+use std::sync::LazyLock;
+
 use picofloat::{Codec, Format};
 use safetensors::Dtype;
 
@@ -19,8 +21,12 @@ const WRITTEN: [Dtype; 8] = [
 
 /// The codec of a float of up to 16 bits.
 pub fn codec(dtype: Dtype) -> Option<Codec> {
-    // Each standard format cases to its dtype's name.
-    spec::codec(&dtype.to_string())
+    // Each standard format answers to its dtype's name. A checkpoint asks once for every tensor.
+    static CODECS: LazyLock<Vec<(Dtype, Option<Codec>)>> = LazyLock::new(|| {
+        let dtypes = WRITTEN.into_iter().chain([Dtype::F6_E2M3, Dtype::F6_E3M2]);
+        dtypes.map(|dtype| (dtype, spec::codec(&dtype.to_string()))).collect()
+    });
+    CODECS.iter().find(|(known, _)| *known == dtype)?.1
 }
 
 /// The dtype that holds this format's codes.

@@ -74,6 +74,8 @@ pub struct Writer {
     pub scale_shape: fn(Span, usize, usize) -> Vec<usize>,
     /// Whether its loaders take a last tile that is short.
     pub takes_short_tiles: bool,
+    /// Whether they take embeddings in the same form as linear layers.
+    pub takes_embeddings: bool,
 }
 
 /// A file that repeats the config's entry.

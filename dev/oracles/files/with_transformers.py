@@ -62,7 +62,7 @@ WITH_OPTIONS = {
         "nvfp4 --include lm_head",
         "nvfp4 --include embed_tokens",
         "mxfp8 --include embed_tokens",
-        "fp8_tile --include embed_tokens --include lm_head",
+        "fp8_tile --include lm_head",
         "fp8_tile --keep layers.0.",
         "mxfp4 --keep down_proj",
     ],

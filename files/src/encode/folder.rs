@@ -185,12 +185,15 @@ impl Target {
     }
 
     fn demands(self) -> Demands {
-        let multiples = self.foreign.map(|Foreign { writer, format, .. }| match format.span() {
+        let Some(Foreign { writer, format, .. }) = self.foreign else {
+            return Demands { takes_embeddings: true, takes_any_tensor: true, multiples: (1, 1) };
+        };
+        let multiples = match format.span() {
             Span::Run(length) => (1, length),
             Span::Tile { rows, columns } if !writer.takes_short_tiles => (rows, columns),
             _ => (1, 1),
-        });
-        Demands { takes_only_layers: multiples.is_some(), multiples: multiples.unwrap_or((1, 1)) }
+        };
+        Demands { takes_embeddings: writer.takes_embeddings, takes_any_tensor: false, multiples }
     }
 
     /// The config's `quantization_config`.

@@ -70,8 +70,9 @@ enum Role {
 /// What a loader needs of the layers that it takes.
 #[derive(Clone, Copy)]
 pub struct Demands {
-    /// Whether it takes only linear layers and embeddings.
-    pub takes_only_layers: bool,
+    pub takes_embeddings: bool,
+    /// Whether it takes what is neither those nor a linear layer.
+    pub takes_any_tensor: bool,
     /// What their rows and columns must be multiples of.
     pub multiples: (usize, usize),
 }
@@ -109,8 +110,11 @@ impl<'a> Selection<'a> {
 
         let choose = |tensor: &'a Tensor| {
             let (role, name) = (model.role(tensor), &tensor.name);
-            let can_be_included =
-                tensor.has_values && !(demands.takes_only_layers && matches!(role, Role::Other(_)));
+            let can_be_included = match role {
+                Role::Embedding => demands.takes_embeddings,
+                Role::Other(_) => demands.takes_any_tensor && tensor.has_values,
+                _ => true,
+            };
             let is_included = can_be_included && is_named(&options.include, name);
             let why_left = match role {
                 _ if is_named(&options.keep, name) => Some("named by `--keep`".into()),

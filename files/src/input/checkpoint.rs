@@ -184,7 +184,7 @@ impl<'a> Evidence<'a> {
         }
         let is_small_float = dtypes::codec(*dtype).is_some();
         let is_weight = weight.ends_with("weight") || weight != name;
-        let sign = if self.markers.format(names::layer(name)).is_some() {
+        let sign = if is_weight && self.markers.format(names::layer(name)).is_some() {
             "its ComfyUI marker".into()
         } else if shape.len() < 2 || !(is_small_float || is_weight) {
             return Ok(());

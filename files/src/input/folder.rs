@@ -29,7 +29,7 @@ impl Index {
         let text = disk::read_text(folder, name)?.with_context(|| format!("{name} is missing"))?;
         let index: Self =
             serde_json::from_str(&text).with_context(|| format!("{name} is damaged"))?;
-        for shard in index.shards() {
+        for shard in index.shards().into_keys() {
             ensure!(
                 Path::new(shard).file_name().is_some_and(|own| own == shard),
                 "{name} names {shard:?}, which is outside the folder; shards lie beside their index"
@@ -45,23 +45,26 @@ impl Index {
             names_ending(folder, &format!(".safetensors{INDEX_SUFFIX}")).unwrap_or_default();
         for name in names {
             let index = Self::read(folder, &name)?;
-            if index.shards().contains(shard) {
+            if index.shards().contains_key(shard) {
                 return Ok(Some(index));
             }
         }
         Ok(None)
     }
 
-    pub fn shards(&self) -> BTreeSet<&str> {
-        self.weight_map.values().map(String::as_str).collect()
+    /// The tensors that it lists for each shard.
+    pub fn shards(&self) -> BTreeMap<&str, BTreeSet<&str>> {
+        let mut shards = BTreeMap::<_, BTreeSet<_>>::new();
+        for (tensor, shard) in &self.weight_map {
+            shards.entry(shard.as_str()).or_default().insert(tensor.as_str());
+        }
+        shards
     }
 
-    /// Refuses a shard whose tensors are not the ones that are listed for it.
-    pub fn check(&self, shard: &str, held: &BTreeSet<&str>) -> Result<()> {
-        let listed = self.weight_map.iter().filter(|(_, place)| *place == shard);
-        let listed = BTreeSet::from_iter(listed.map(|(tensor, _)| tensor.as_str()));
+    /// Refuses a shard that does not hold the tensors that are listed for it.
+    pub fn check(&self, listed: &BTreeSet<&str>, held: &BTreeSet<&str>) -> Result<()> {
         let [lacking, extra] =
-            [listed.difference(held), held.difference(&listed)].map(Vec::from_iter);
+            [listed.difference(held), held.difference(listed)].map(Vec::from_iter);
         let index = &self.name;
         ensure!(lacking.is_empty(), "it does not match {index}: it lacks {}", list(&lacking));
         ensure!(extra.is_empty(), "it does not match {index}: it also has {}", list(&extra));
@@ -88,7 +91,7 @@ pub fn find_shards(folder: &Path) -> Result<(Vec<String>, Option<Index>)> {
         _ => bail!("it has several indexes ({}); keep one model in a folder", list(&indexes)),
     };
     let index = Index::read(folder, index)?;
-    let shards = Vec::from_iter(index.shards().into_iter().map(String::from));
+    let shards = Vec::from_iter(index.shards().into_keys().map(String::from));
     let missing = Vec::from_iter(shards.iter().filter(|shard| !folder.join(shard).is_file()));
     ensure!(missing.is_empty(), "{} lists shards that are missing: {}", index.name, list(&missing));
     ensure!(!shards.is_empty(), "{} lists no tensor", index.name);

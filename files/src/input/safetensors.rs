@@ -1,6 +1,6 @@
 //! safetensors files, alone or as the shards of a model.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashSet};
 use std::fs::File;
 use std::path::Path;
 
@@ -14,6 +14,7 @@ use crate::disk::{self, PositionedIo};
 use crate::manifest::{self, Manifest};
 use crate::source::Source;
 use crate::tensor::{Folder, Input, check_length, check_shape, plain::Plain};
+use crate::text::list;
 
 /// safetensors' own limit.
 pub const MAX_HEADER_BYTES: u64 = 100_000_000;
@@ -40,9 +41,7 @@ pub fn open_folder(source: &Source) -> Result<Input<'_>> {
     let path = &source.path;
     let (shards, index) = folder::find_shards(path)?;
     let mut checkpoint = Checkpoint { config: read_config(path)?, ..Checkpoint::default() };
-    for name in &shards {
-        add_named_shard(&mut checkpoint, path, name, index.as_ref())?;
-    }
+    add_named_shards(&mut checkpoint, path, &shards, index.as_ref())?;
     let index = index.map(|index| (index.name, index.metadata.unwrap_or_default()));
     Ok(Input { folder: Some(Folder { shards, index }), ..checkpoint::join(checkpoint, source)? })
 }
@@ -76,27 +75,28 @@ fn add_scales_from_other_shards(
     let wanted = index.weight_map.iter().filter(|(tensor, shard)| {
         *shard != own && names::describes_codes(tensor) && layers.contains(names::layer(tensor))
     });
-    let wanted = BTreeMap::from_iter(wanted.map(|(tensor, shard)| (shard, tensor)));
-    for (shard, tensor) in wanted {
-        add_named_shard(checkpoint, folder, shard, Some(index))
-            .with_context(|| format!("{} puts {tensor:?} in another shard", index.name))?;
-    }
-    Ok(())
+    let (tensors, shards): (Vec<_>, BTreeSet<_>) =
+        wanted.map(|(name, shard)| (name, shard.clone())).unzip();
+    add_named_shards(checkpoint, folder, &Vec::from_iter(shards), Some(index))
+        .with_context(|| format!("{} puts {} in another shard", index.name, list(&tensors)))
 }
 
-fn add_named_shard(
+fn add_named_shards(
     checkpoint: &mut Checkpoint,
     folder: &Path,
-    name: &str,
+    names: &[String],
     index: Option<&Index>,
 ) -> Result<()> {
-    let mut add = || {
+    let listed = index.map(Index::shards).unwrap_or_default();
+    let mut add = |name: &str| {
         let start = checkpoint.stored.len();
         add_shard(checkpoint, disk::open_regular(&folder.join(name))?)?;
         let held = BTreeSet::from_iter(checkpoint.stored[start..].iter().map(|one| &*one.name));
-        index.map_or(Ok(()), |index| index.check(name, &held))
+        index.map_or(Ok(()), |index| index.check(&listed[name], &held))
     };
-    add().with_context(|| format!("in {}", name.escape_debug()))
+    names
+        .iter()
+        .try_for_each(|name| add(name).with_context(|| format!("in {}", name.escape_debug())))
 }
 
 fn add_shard(checkpoint: &mut Checkpoint, file: File) -> Result<()> {

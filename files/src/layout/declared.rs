@@ -86,7 +86,9 @@ pub fn transformers(entry: &Value, config: &Config) -> Result<Vec<Declared>> {
     };
     let has_fp4 = entry["expert_dtype"] == "fp4" || config.get("expert_dtype") == "fp4";
     let experts = has_fp4.then_some(declared(E2M1::FORMAT, Span::Run(32)));
-    Ok([open(E4M3::FORMAT, span)].into_iter().chain(experts).collect())
+    let embeddings =
+        entry["modules_to_convert"].get(0).map(|_| declared(E4M3::FORMAT, Span::Tensor));
+    Ok([open(E4M3::FORMAT, span)].into_iter().chain(experts).chain(embeddings).collect())
 }
 
 pub fn model_optimizer(entry: &Value, _: &Config) -> Result<Vec<Declared>> {

@@ -85,17 +85,13 @@ pub fn transformers(format: BlockFormat, layers: &Layers) -> Option<Value> {
     let (Scale::F32, Span::Tile { rows, columns }) = (format.scale(), format.span()) else {
         return None;
     };
-    let mut entry = json!({
+    Some(json!({
         "quant_method": "fp8",
         "activation_scheme": "dynamic",
         "fmt": "e4m3",
         "weight_block_size": [rows, columns],
         "modules_to_not_convert": layers.ignored,
-    });
-    if !layers.embeddings.is_empty() {
-        entry["modules_to_convert"] = json!(layers.embeddings);
-    }
-    Some(entry)
+    }))
 }
 
 /// Its plain `FP8` and `NVFP4` promise an `input_scale` for each layer, so neither is written.

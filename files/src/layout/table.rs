@@ -42,6 +42,7 @@ pub static COMPRESSED_TENSORS: Producer = Producer {
             _ => vec![down, across],
         },
         takes_short_tiles: true,
+        takes_embeddings: true,
     }),
     ..producer(
         "compressed-tensors",
@@ -64,6 +65,7 @@ pub static TRANSFORMERS: Producer = Producer {
         scale_shape: |_, down, across| vec![down, across],
         // Without a GPU, it takes a tile's size from the scales' shape, and not from the config.
         takes_short_tiles: false,
+        takes_embeddings: false,
     }),
     ..producer(
         "transformers",
@@ -98,6 +100,7 @@ pub static MODEL_OPTIMIZER: Producer = Producer {
             _ => vec![down, across],
         },
         takes_short_tiles: false,
+        takes_embeddings: false,
     }),
     ..producer(
         "modelopt",

@@ -228,6 +228,9 @@ fn transformers() -> Vec<Case> {
         inverse(Blocks { block: [96, 96], ..FP8_TILE }, "transformers 96", F32).under(tiles(96)),
         inverse(MXFP8, "transformers mxfp8", U8).under(json!({ "quant_method": "mxfp8" })),
         FP8.usual("transformers tensor", F8_E4M3, F32).under(json!({ "quant_method": "fp8" })),
+        FP8.usual("transformers embedding", F8_E4M3, F32).under(
+            json!({ "quant_method": "fp8", "weight_block_size": [2, 2], "modules_to_convert": ["layer"] }),
+        ),
         Case {
             config: json!({ "text_config": { "quantization_config": tiles(128) } }),
             ..ue8m0.stored("transformers ue8m0", ("weight", F8_E4M3), ("scale", F8_E8M0))

@@ -179,6 +179,17 @@ fn other_schemes_are_named() {
 }
 
 #[test]
+fn a_model_that_was_only_cast_to_fp8_is_its_values() {
+    let names = ["a.weight", "a.bias", "a.norm.scale", "b.weight", "b.biases_seen.weight"];
+    let tensors =
+        Tensors::from(names.map(|name| (name.into(), Stored::new(F8_E4M3, &[1, 1], [0x40]))));
+    let scratch = Scratch::new();
+    scratch.save("model.safetensors", &tensors, None);
+    let decoded = scratch.decode("model").unwrap();
+    assert!(names.iter().all(|name| decoded[*name].values() == [2.0]));
+}
+
+#[test]
 fn another_programs_config_does_not_stop_a_lone_file() {
     let case = Case::named("mistral tensor");
     let scratch = case.save();

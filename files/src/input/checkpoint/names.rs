@@ -37,17 +37,17 @@ const FOR_ACTIVATIONS: [&str; 16] = [
     "kv_scale",
     "prob_scale",
 ];
-/// A tensor that only another scheme has in a layer. The first that is found names the scheme.
-const FOREIGN: [(&str, &str); 9] = [
-    ("g_idx", "GPTQ"),
-    ("qweight", "GPTQ or AWQ"),
-    ("pre_quant_scale", "AWQ"),
-    ("weight.absmax", "bitsandbytes"),
-    ("SCB", "bitsandbytes"),
-    ("W_q", "HQQ"),
-    ("biases", "MLX's affine integers"),
-    ("weight_shape", "compressed-tensors' packed integers"),
-    ("weight._data", "Quanto"),
+/// Tensors that only another scheme has in a layer. The first match names the scheme.
+const FOREIGN: [(&[&str], &str); 9] = [
+    (&["qweight", "g_idx"], "GPTQ"),
+    (&["qweight"], "GPTQ or AWQ"),
+    (&["pre_quant_scale"], "AWQ"),
+    (&["weight.absmax"], "bitsandbytes"),
+    (&["SCB"], "bitsandbytes"),
+    (&["W_q", "zero"], "HQQ"),
+    (&["scales", "biases"], "MLX's affine integers"),
+    (&["weight_packed", "weight_shape"], "compressed-tensors' packed integers"),
+    (&["weight._data"], "Quanto"),
 ];
 
 /// The name of the module that holds a tensor.
@@ -87,7 +87,8 @@ pub(super) fn foreign_layers<'a>(tensors: &ByName<'a>) -> HashMap<&'a str, &'sta
     let coded = tensors.0.iter().filter(|(_, tensor)| tensor.may_be_codes());
     let schemes = coded.filter_map(|(name, _)| {
         let has = |part| tensors.get(format!("{}.{part}", layer(name)).trim_start_matches('.'));
-        let (_, scheme) = FOREIGN.iter().find(|(part, _)| has(part).is_some())?;
+        let (_, scheme) =
+            FOREIGN.iter().find(|(parts, _)| parts.iter().all(|part| has(part).is_some()))?;
         Some((layer(name), *scheme))
     });
     schemes.collect()
