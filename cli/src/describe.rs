@@ -7,7 +7,7 @@ mod parts;
 use std::io::Write;
 use std::num::FpCategory;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use minifloat_tables::reference;
 use picofloat_codegen::{BlockSpec, Format, Predefined, Spec};
 use picofloat_files::AnySpec;
@@ -53,7 +53,10 @@ pub fn info(arguments: &InfoArguments, out: &mut impl Write) -> Result<()> {
     if spec.is_err() && checkpoint::is_path(&arguments.spec) {
         return checkpoint::info(&arguments.spec, arguments.json, out);
     }
-    let (title, facts, json) = match spec? {
+    let is_word = !arguments.spec.contains('<');
+    let hint = if is_word { "\nnor is there a file or folder of that name" } else { "" };
+    let explain = |error| anyhow!("{error}{hint}");
+    let (title, facts, json) = match spec.map_err(explain)? {
         AnySpec::Blocks(spec) => {
             let Parts { element, scale, span } = Parts::of(spec.format());
             let facts = vec![("element", element), ("scale", scale), ("shared by", span)];

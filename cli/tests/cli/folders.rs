@@ -78,6 +78,7 @@ fn flags_that_do_not_suit_the_output() {
         ("encode nvfp4 model-1.7B -o model-1.7B/", "it is the input"),
         ("encode nvfp4 model-1.7B -o no/out", "cannot write no/out"),
         ("decode model-1.7B -o out", "is encoded in a known layout"),
+        ("info absent", "nor is there a file or folder"),
         ("info absent.safetensors", "cannot read absent.safetensors"),
         ("info model-1.7B/config.json", "not a model's folder"),
     ] {
