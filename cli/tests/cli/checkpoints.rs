@@ -78,6 +78,16 @@ fn a_blocks_side_is_the_only_one_or_a_power_of_two() {
 }
 
 #[test]
+fn a_convolution_may_have_a_scale_for_each_output_channel() {
+    let folder = folder(&[
+        ("w", Dtype::F8_E4M3, &[2, 3, 2, 2], &[E4M3_ONE; 24]),
+        ("w_scale", Dtype::F32, &[2], &bytes_of(&[3.0, 5.0])),
+    ]);
+    folder.run(&words(DECODE));
+    assert_eq!(folder.tensor("out.safetensors", "w").1, bytes_of(&[[3.0; 12], [5.0; 12]].concat()));
+}
+
+#[test]
 fn tiles_stay_within_each_matrix_of_a_stack() {
     let encode = words("encode fp8_tile in.safetensors -o out.safetensors");
     let stack = |shape: [usize; 3]| {

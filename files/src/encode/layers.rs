@@ -71,7 +71,7 @@ enum Role {
 #[derive(Clone, Copy)]
 pub struct Demands {
     pub takes_embeddings: bool,
-    /// Whether it takes what is neither those nor a linear layer.
+    /// Whether it takes other tensors too. Loaders hold a router as a bare matrix.
     pub takes_any_tensor: bool,
     /// What their rows and columns must be multiples of.
     pub multiples: (usize, usize),
@@ -112,7 +112,7 @@ impl<'a> Selection<'a> {
             let (role, name) = (model.role(tensor), &tensor.name);
             let can_be_included = match role {
                 Role::Embedding => demands.takes_embeddings,
-                Role::Other(_) => demands.takes_any_tensor && tensor.has_values,
+                Role::Router | Role::Other(_) => demands.takes_any_tensor && tensor.has_values,
                 _ => true,
             };
             let is_included = can_be_included && is_named(&options.include, name);

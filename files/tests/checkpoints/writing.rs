@@ -125,14 +125,17 @@ fn what_is_left_is_explained_and_listed() {
 #[test]
 fn keep_and_include_override_the_choice() {
     let (scratch, _) = llama();
+    scratch.write("config.json", r#"{"tie_word_embeddings": false}"#);
     let report = run(&scratch, "fp8_row", |options| {
-        (options.keep, options.include) = (vec!["q_proj".into()], vec!["mlp.gate.".into()]);
+        (options.keep, options.include) = (vec!["q_proj".into()], vec!["embed".into()]);
     });
     let report = report.unwrap();
     assert_eq!(
         reasons(&report)[1..],
         [("norm", "norms, biases and other vectors"), ("q_proj", "named by `--keep`")]
     );
+    let group = &scratch.json("out/config.json")["quantization_config"]["config_groups"]["group_0"];
+    assert_eq!(group["targets"], json!(["Linear", "model.embed_tokens"]));
     assert!(report.notes[0].contains("vLLM fuses \"model.layers.0.self_attn.q_proj.weight\""));
 }
 

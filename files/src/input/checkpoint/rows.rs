@@ -130,17 +130,16 @@ impl<'a> Candidate<'a> {
     /// The reading in which the scales cover the elements in this span, or in one that they show.
     fn read(&self, declared: Option<Span>) -> Option<Parts<'a>> {
         let Self { row, shape, scales, .. } = self;
-        let span = match (row.run.map(Span::Run), declared) {
-            (Some(fixed), Some(declared)) => (fixed == declared).then_some(fixed)?,
-            (Some(span), None) | (None, Some(span)) => span,
-            (None, None) => spans::shown_by(shape, &scales.shape)?,
+        let named = match (row.run.map(Span::Run), declared) {
+            (Some(fixed), Some(declared)) if fixed != declared => return None,
+            (fixed, declared) => fixed.or(declared),
         };
-        let (span, order) = match row.arrangement {
-            Arrangement::Swizzled => {
-                let across = spans::swizzled_fit(span, shape, &scales.shape)?;
-                (span, Order::Swizzled { across })
+        let (span, order) = match (named, row.arrangement) {
+            (None, _) => (spans::shown_by(shape, &scales.shape)?, Order::Rows),
+            (Some(span), Arrangement::Swizzled) => {
+                (span, Order::Swizzled { across: spans::swizzled_fit(span, shape, &scales.shape)? })
             }
-            _ => (spans::fit(span, shape, &scales.shape)?, Order::Rows),
+            (Some(span), _) => (spans::fit(span, shape, &scales.shape)?, Order::Rows),
         };
         // With a short last block, the same bytes could be codes of another width.
         if let (Some(_), None, Span::Run(run)) = (row.packs, self.tensor_scale, span) {

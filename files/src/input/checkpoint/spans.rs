@@ -45,10 +45,12 @@ pub fn swizzled_fit(span: Span, shape: &[usize], scales: &[usize]) -> Option<usi
 pub fn shown_by(shape: &[usize], scales: &[usize]) -> Option<Span> {
     let ((rows, columns), count) = (as_matrix(shape), scales.iter().product::<usize>());
     let (down, across) = as_matrix(scales);
+    let all_rows = rows;
     let (rows, down) = match (shape, scales) {
         _ if count == 1 => return Some(Span::Tensor),
         _ if scales.len() < shape.len() && shape.starts_with(scales) => {
-            return Some(if count == rows { Span::Row } else { Span::Tensor });
+            let tile = Span::Tile { rows: rows / count.max(1), columns };
+            return Some(if count == rows { Span::Row } else { tile });
         }
         // In a stack of matrices, a tile lies within one.
         ([.., rows, _], [.., down, _]) if scales.len() == shape.len() => (*rows, *down),
@@ -61,7 +63,8 @@ pub fn shown_by(shape: &[usize], scales: &[usize]) -> Option<Span> {
     if divides_evenly && (height * down, width * across) != (rows, columns) {
         return None;
     }
-    Some(match height {
+    let covers = all_rows.div_ceil(height) * across == count;
+    (covers && !tiles_cross_matrices(shape, height)).then_some(match height {
         1 if width >= columns => Span::Row,
         1 => Span::Run(width),
         _ => Span::Tile { rows: height, columns: width },
