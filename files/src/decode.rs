@@ -118,7 +118,10 @@ fn write_folder(input: &mut Input, path: &Path, dtype: FloatType) -> Result<(usi
     model.write_shards(&input.progress("decoding"), &mut |conversion, tensors| {
         write_safetensors(conversion, tensors, dtype).map(|count| overflowed += count)
     })?;
-    model.configs.values_mut().try_for_each(|config| config.replace_dtype(dtype.torch_name()))?;
+    model
+        .configs
+        .iter_mut()
+        .try_for_each(|(_, config)| config.replace_dtype(dtype.torch_name()))?;
     let bytes = model.commit()?;
     notes.into_iter().for_each(|note| input.note(note));
     Ok((overflowed, bytes))

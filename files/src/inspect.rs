@@ -9,6 +9,7 @@ use crate::error::{self, Error};
 use crate::scheme::Scheme;
 use crate::source::Source;
 use crate::tensor::{Storage, Tensor};
+use crate::text::distinct;
 use crate::{input, spec};
 
 /// What [`inspect()`] found.
@@ -55,8 +56,9 @@ fn report(source: &Source) -> Result<InspectReport> {
     let input = input::open_checkpoint(source)?;
     let count = input.tensors.iter().map(|tensor| tensor.shard() + 1).max().unwrap_or(1);
     let files = if input.folder.is_some() { &input.files[..] } else { &input.files[..count] };
+    let layouts = distinct(input.layouts.iter().map(String::as_str).collect());
     Ok(InspectReport {
-        layouts: input.layouts.iter().cloned().collect(),
+        layouts: layouts.into_iter().map(String::from).collect(),
         files: files.len(),
         bytes: files.iter().map(|file| Ok(file.metadata()?.len())).sum::<Result<_>>()?,
         tensors: input.tensors.iter().map(describe).collect(),

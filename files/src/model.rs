@@ -74,7 +74,7 @@ pub struct ModelWriter<'a> {
     folder: &'a Folder,
     output: PendingFolder,
     /// The configs that the input has, with no word of its quantisation.
-    pub configs: BTreeMap<&'static str, Config>,
+    pub configs: Vec<(&'static str, Config)>,
 }
 
 impl<'a> ModelWriter<'a> {
@@ -82,15 +82,15 @@ impl<'a> ModelWriter<'a> {
     pub fn start(input: &'a Input, path: &Path, notes: &mut Vec<String>) -> Result<Self> {
         let (folder, from) =
             (input.folder.as_ref().context("it is no folder")?, &input.source.path);
-        let mut configs = BTreeMap::new();
+        let mut configs = Vec::new();
         for name in [config::FILE, config::MISTRAL_FILE] {
             if let Some(mut config) = Config::read(from, name)? {
                 config.remove_quantization()?;
-                configs.insert(name, config);
+                configs.push((name, config));
             }
         }
         let is_replaced = |name: &str| {
-            configs.contains_key(name)
+            configs.iter().any(|(config, _)| *config == name)
                 || name == config::MODEL_OPTIMIZER_FILE
                 || folder.shards.iter().any(|shard| shard == name)
                 || folder.index.as_ref().is_some_and(|(index, _)| index == name)

@@ -3,7 +3,7 @@
 pub mod packed;
 pub mod plain;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashSet};
 use std::fs::File;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -28,7 +28,7 @@ pub struct Input<'a> {
     /// A checkpoint's own. No other file has any.
     pub metadata: Option<BTreeMap<String, String>>,
     /// Whose layouts its quantised tensors are in.
-    pub layouts: BTreeSet<String>,
+    pub layouts: HashSet<String>,
     pub folder: Option<Folder>,
 }
 

@@ -15,6 +15,13 @@ pub fn list(names: &[impl AsRef<str>]) -> String {
     if names.is_empty() { "none".into() } else { Vec::from_iter(shown.chain(rest)).join(", ") }
 }
 
+/// In order, and each once.
+pub fn distinct(mut names: Vec<&str>) -> Vec<&str> {
+    names.sort_unstable();
+    names.dedup();
+    names
+}
+
 /// `name`, with a number after it if it is already taken.
 pub fn unique(name: String, taken: &mut HashSet<String>) -> String {
     let (mut candidate, mut number) = (name.clone(), 1);

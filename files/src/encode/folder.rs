@@ -93,7 +93,7 @@ pub fn encode<'a>(
     {
         model.write_text(name, &format!("{:#}\n", contents(&entry)))?;
     }
-    if let Some(config) = model.configs.get_mut(config::FILE) {
+    if let Some((_, config)) = model.configs.iter_mut().find(|(name, _)| *name == config::FILE) {
         config.set(config::QUANTIZATION, &entry)?;
     }
     let describe = |(tensor, why): (&Tensor, &str)| LeftTensor {

@@ -1,7 +1,7 @@
 //! Which of a model's tensors to quantise. A checkpoint does not record its layers' classes, so
 //! their names and shapes must show them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
@@ -10,7 +10,7 @@ use super::EncodeOptions;
 use crate::config::Config;
 use crate::layout::entries::Layers;
 use crate::tensor::Tensor;
-use crate::text::list;
+use crate::text::{distinct, list};
 
 /// The layers that servers join into one matrix, which then has one tensor scale.
 const FUSED: [&[&str]; 9] = [
@@ -147,7 +147,7 @@ impl<'a> Selection<'a> {
                 );
             }
         }
-        let reasons = Vec::from_iter(BTreeSet::from_iter(self.left().map(|(_, why)| why)));
+        let reasons = distinct(self.left().map(|(_, why)| why).collect());
         let is_empty = self.encoded().next().is_none();
         ensure!(!is_empty, "no layer would be quantised; the reasons are {}", list(&reasons));
         Ok(())
@@ -229,11 +229,11 @@ fn distinct_endings(layers: &[&str], others: &[&str]) -> Vec<String> {
         layer.rmatch_indices('.').skip(1).map(|(dot, _)| &layer[dot..])
     }
     let taken = HashSet::<&str>::from_iter(others.iter().flat_map(|layer| endings(layer)));
-    let distinct = layers.iter().map(|layer| {
+    let shortest = layers.iter().map(|layer| {
         let ending = endings(layer).find(|ending| !taken.contains(ending));
-        ending.map_or(format!(".{layer}"), String::from)
+        ending.map_or(*layer, |ending| &ending[1..])
     });
-    BTreeSet::from_iter(distinct).into_iter().collect()
+    distinct(shortest.collect()).iter().map(|ending| format!(".{ending}")).collect()
 }
 
 /// What the config says about the layers.

@@ -12,7 +12,6 @@ mod spans;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs::File;
-use std::ops::Bound;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use safetensors::Dtype;
@@ -49,7 +48,8 @@ pub struct Stored {
     pub plain: Plain,
 }
 
-struct ByName<'a>(BTreeMap<&'a str, &'a Stored>);
+/// In the order of their names, so that a layer's tensors are together.
+struct ByName<'a>(Vec<&'a Stored>);
 
 /// All that shows how codes are to be read.
 struct Evidence<'a> {
@@ -62,7 +62,7 @@ pub fn join(mut checkpoint: Checkpoint, source: &Source) -> Result<Input<'_>> {
     let mut input = Input::new_sharded(source, std::mem::take(&mut checkpoint.files));
     let layers = checkpoint.metadata.remove(markers::METADATA_KEY);
     let Checkpoint { stored, config, .. } = &checkpoint;
-    let tensors = ByName(stored.iter().map(|tensor| (tensor.name.as_str(), tensor)).collect());
+    let tensors = ByName::new(stored);
     let declaration = config
         .as_ref()
         .and_then(|config| config.quantization().map(|entry| Declaration::of(&entry, config)));
@@ -170,7 +170,7 @@ impl<'a> Evidence<'a> {
         let Stored { name, shape, plain: Plain { dtype, .. } } = stored;
         let weight = names::weight_of(name);
         let beside = Vec::from_iter(self.tensors.describing(weight));
-        let is_float = |name: &&str| self.tensors.0[name].plain.is_float();
+        let is_float = |name: &&str| self.tensors.get(name).is_some_and(|one| one.plain.is_float());
         if *dtype == Dtype::I8 && self.declaration.is_none() && beside.iter().all(is_float) {
             // Plain INT8 passes through a job as it is.
             return Ok(());
@@ -223,13 +223,23 @@ impl Stored {
 }
 
 impl<'a> ByName<'a> {
+    fn new(stored: &'a [Stored]) -> Self {
+        let mut tensors = Vec::from_iter(stored);
+        tensors.sort_unstable_by_key(|tensor| &tensor.name);
+        Self(tensors)
+    }
+
+    fn at_or_after(&self, name: &str) -> &[&'a Stored] {
+        &self.0[self.0.partition_point(|tensor| *tensor.name < *name)..]
+    }
+
     fn get(&self, name: &str) -> Option<&'a Stored> {
-        self.0.get(name).copied()
+        self.at_or_after(name).first().copied().filter(|tensor| tensor.name == name)
     }
 
     fn starting_with(&self, prefix: &str) -> impl Iterator<Item = &'a str> {
-        let later = self.0.range::<str, _>((Bound::Included(prefix), Bound::Unbounded));
-        later.map(|(name, _)| *name).take_while(move |name| name.starts_with(prefix))
+        let later = self.at_or_after(prefix).iter().map(|tensor| tensor.name.as_str());
+        later.take_while(move |name| name.starts_with(prefix))
     }
 
     /// The scales, zero points and the like that belong to a weight.

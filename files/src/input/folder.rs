@@ -1,6 +1,6 @@
 //! Finds a model's shards, by the index in its folder.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::Path;
 
@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::disk;
-use crate::text::list;
+use crate::text::{distinct, list};
 
 const USUAL_FILE: &str = "model.safetensors";
 pub const INDEX_SUFFIX: &str = ".index.json";
@@ -29,7 +29,7 @@ impl Index {
         let text = disk::read_text(folder, name)?.with_context(|| format!("{name} is missing"))?;
         let index: Self =
             serde_json::from_str(&text).with_context(|| format!("{name} is damaged"))?;
-        for shard in index.shards().into_keys() {
+        for shard in index.shards() {
             ensure!(
                 Path::new(shard).file_name().is_some_and(|own| own == shard),
                 "{name} names {shard:?}, which is outside the folder; shards lie beside their index"
@@ -45,26 +45,31 @@ impl Index {
             names_ending(folder, &format!(".safetensors{INDEX_SUFFIX}")).unwrap_or_default();
         for name in names {
             let index = Self::read(folder, &name)?;
-            if index.shards().contains_key(shard) {
+            if index.shards().contains(&shard) {
                 return Ok(Some(index));
             }
         }
         Ok(None)
     }
 
-    /// The tensors that it lists for each shard.
-    pub fn shards(&self) -> BTreeMap<&str, BTreeSet<&str>> {
-        let mut shards = BTreeMap::<_, BTreeSet<_>>::new();
+    pub fn shards(&self) -> Vec<&str> {
+        distinct(self.weight_map.values().map(String::as_str).collect())
+    }
+
+    /// The tensors that it lists for each shard, in order.
+    pub fn by_shard(&self) -> HashMap<&str, Vec<&str>> {
+        let mut shards = HashMap::<_, Vec<_>>::new();
         for (tensor, shard) in &self.weight_map {
-            shards.entry(shard.as_str()).or_default().insert(tensor.as_str());
+            shards.entry(shard.as_str()).or_default().push(tensor.as_str());
         }
         shards
     }
 
-    /// Refuses a shard that does not hold the tensors that are listed for it.
-    pub fn check(&self, listed: &BTreeSet<&str>, held: &BTreeSet<&str>) -> Result<()> {
-        let [lacking, extra] =
-            [listed.difference(held), held.difference(listed)].map(Vec::from_iter);
+    /// Refuses a shard that does not hold the tensors that are listed for it. Both are in order.
+    pub fn check(&self, listed: &[&str], held: &[&str]) -> Result<()> {
+        let [lacking, extra] = [(listed, held), (held, listed)].map(|(these, those)| {
+            Vec::from_iter(these.iter().filter(|name| those.binary_search(name).is_err()))
+        });
         let index = &self.name;
         ensure!(lacking.is_empty(), "it does not match {index}: it lacks {}", list(&lacking));
         ensure!(extra.is_empty(), "it does not match {index}: it also has {}", list(&extra));
@@ -91,7 +96,7 @@ pub fn find_shards(folder: &Path) -> Result<(Vec<String>, Option<Index>)> {
         _ => bail!("it has several indexes ({}); keep one model in a folder", list(&indexes)),
     };
     let index = Index::read(folder, index)?;
-    let shards = Vec::from_iter(index.shards().into_keys().map(String::from));
+    let shards = Vec::from_iter(index.shards().into_iter().map(String::from));
     let missing = Vec::from_iter(shards.iter().filter(|shard| !folder.join(shard).is_file()));
     ensure!(missing.is_empty(), "{} lists shards that are missing: {}", index.name, list(&missing));
     ensure!(!shards.is_empty(), "{} lists no tensor", index.name);

@@ -1,6 +1,6 @@
 //! safetensors files, alone or as the shards of a model.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::fs::File;
 use std::path::Path;
 
@@ -14,7 +14,7 @@ use crate::disk::{self, PositionedIo};
 use crate::manifest::{self, Manifest};
 use crate::source::Source;
 use crate::tensor::{Folder, Input, check_length, check_shape, plain::Plain};
-use crate::text::list;
+use crate::text::{distinct, list};
 
 /// safetensors' own limit.
 pub const MAX_HEADER_BYTES: u64 = 100_000_000;
@@ -41,7 +41,8 @@ pub fn open_folder(source: &Source) -> Result<Input<'_>> {
     let path = &source.path;
     let (shards, index) = folder::find_shards(path)?;
     let mut checkpoint = Checkpoint { config: read_config(path)?, ..Checkpoint::default() };
-    add_named_shards(&mut checkpoint, path, &shards, index.as_ref())?;
+    let names = Vec::from_iter(shards.iter().map(String::as_str));
+    add_named_shards(&mut checkpoint, path, &names, index.as_ref())?;
     let index = index.map(|index| (index.name, index.metadata.unwrap_or_default()));
     Ok(Input { folder: Some(Folder { shards, index }), ..checkpoint::join(checkpoint, source)? })
 }
@@ -75,23 +76,22 @@ fn add_scales_from_other_shards(
     let wanted = index.weight_map.iter().filter(|(tensor, shard)| {
         *shard != own && names::describes_codes(tensor) && layers.contains(names::layer(tensor))
     });
-    let (tensors, shards): (Vec<_>, BTreeSet<_>) =
-        wanted.map(|(name, shard)| (name, shard.clone())).unzip();
-    add_named_shards(checkpoint, folder, &Vec::from_iter(shards), Some(index))
+    let (tensors, shards): (Vec<_>, _) = wanted.map(|(name, shard)| (name, shard.as_str())).unzip();
+    add_named_shards(checkpoint, folder, &distinct(shards), Some(index))
         .with_context(|| format!("{} puts {} in another shard", index.name, list(&tensors)))
 }
 
 fn add_named_shards(
     checkpoint: &mut Checkpoint,
     folder: &Path,
-    names: &[String],
+    names: &[&str],
     index: Option<&Index>,
 ) -> Result<()> {
-    let listed = index.map(Index::shards).unwrap_or_default();
+    let listed = index.map(Index::by_shard).unwrap_or_default();
     let mut add = |name: &str| {
         let start = checkpoint.stored.len();
         add_shard(checkpoint, disk::open_regular(&folder.join(name))?)?;
-        let held = BTreeSet::from_iter(checkpoint.stored[start..].iter().map(|one| &*one.name));
+        let held = distinct(checkpoint.stored[start..].iter().map(|one| &*one.name).collect());
         index.map_or(Ok(()), |index| index.check(&listed[name], &held))
     };
     names

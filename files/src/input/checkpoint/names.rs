@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::ByName;
+use super::{ByName, Stored};
 
 /// How the names of scales end.
 const SCALE_ENDINGS: [&str; 8] = [
@@ -84,8 +84,8 @@ pub fn is_for_activations(name: &str) -> bool {
 
 /// The layers that hold codes of a scheme that is not a small float, with its name.
 pub(super) fn foreign_layers<'a>(tensors: &ByName<'a>) -> HashMap<&'a str, &'static str> {
-    let coded = tensors.0.iter().filter(|(_, tensor)| tensor.may_be_codes());
-    let schemes = coded.filter_map(|(name, _)| {
+    let coded = tensors.0.iter().filter(|tensor| tensor.may_be_codes());
+    let schemes = coded.filter_map(|Stored { name, .. }| {
         let has = |part| tensors.get(format!("{}.{part}", layer(name)).trim_start_matches('.'));
         let (_, scheme) =
             FOREIGN.iter().find(|(parts, _)| parts.iter().all(|part| has(part).is_some()))?;
