@@ -98,16 +98,17 @@ def write_experts(folder: Path, model: Path) -> None:
 def memory(cli: Path, model: Path, out: Path) -> bool:
     large, experts, small = (out.with_name(n) for n in ["large.safetensors", "experts", "small"])
     write_tensors(large, ["weight"], LARGE_SHAPE, model)
-    write_experts(experts, model)
     print(f"\n2 GiB in one tensor, and a folder of {SHARDS * SHARD_TENSORS:,} tensors")
     commands: dict[str, list[str | Path]] = {
         name: [cli, "encode", name, large, "-o", out]
         for name in ["e4m3", "fp8_tensor", "fp8_tile", "nvfp4", "mxfp4"]
     }
     commands["decode"] = [cli, "decode", out, "--dtype", "bf16", "-o", large]
-    commands["folder in nvfp4"] = [cli, "encode", "nvfp4", experts, "-o", small]
-    commands["folder decoded"] = [cli, "decode", small, "--dtype", "bf16", "-o", experts]
     results = {name: run(command) for name, command in commands.items()}
+    # Only now, since it makes this process larger.
+    write_experts(experts, model)
+    results["folder in nvfp4"] = run([cli, "encode", "nvfp4", experts, "-o", small])
+    results["folder decoded"] = run([cli, "decode", small, "--dtype", "bf16", "-o", experts])
     for name, (seconds, megabytes) in results.items():
         print(f"{name:<16} {seconds:5.2f} s  at most {megabytes:.0f} MB")
     return all(megabytes < MAX_MEGABYTES for _, megabytes in results.values())
