@@ -111,6 +111,8 @@ impl<'a> Selection<'a> {
         let choose = |tensor: &'a Tensor| {
             let (role, name) = (model.role(tensor), &tensor.name);
             let can_be_included = match role {
+                // The config must name it, and a loader renames the parts of such a model.
+                Role::Embedding if model.is_composite => demands.takes_any_tensor,
                 Role::Embedding => demands.takes_embeddings,
                 Role::Router | Role::Other(_) => demands.takes_any_tensor && tensor.has_values,
                 _ => true,
