@@ -148,11 +148,9 @@ impl PendingFolder {
     }
 
     /// Renames it into place.
-    pub fn commit(mut self) -> Result<()> {
+    pub fn commit(self) -> Result<()> {
         let _unfinished = Unfinished::lock()?;
-        let renamed = fs::rename(self.temporary.path(), &self.target);
-        self.temporary.disable_cleanup(renamed.is_ok());
-        renamed.with_context(|| cannot_write(&self.path))
+        fs::rename(self.temporary.path(), &self.target).with_context(|| cannot_write(&self.path))
     }
 }
 
