@@ -1,5 +1,7 @@
 //! The operations: what each gives, and between what bounds.
 
+use minifloat_tables::binary32::{SIGN, narrow, widen};
+
 /// Arithmetic wraps, comparison is unsigned, and a shift's count is below 32.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -40,9 +42,15 @@ impl Op {
             Self::Min => a.min(b),
             Self::Max => a.max(b),
             Self::Less => u32::from(a < b),
-            Self::FloatAdd => (f32::from_bits(a) + f32::from_bits(b)).to_bits(),
+            Self::FloatAdd => float_add(a, b),
         }
     }
+}
+
+/// The same in any floating-point mode. An `f64` sum is inexact only far from a tie.
+fn float_add(a: u32, b: u32) -> u32 {
+    let sum = widen(f32::from_bits(a)) + widen(f32::from_bits(b));
+    if sum == 0.0 { a & b & SIGN } else { narrow(sum).to_bits() }
 }
 
 /// The least and the greatest that a value can be.

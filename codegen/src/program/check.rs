@@ -2,15 +2,17 @@
 //!
 //! `random` alone has no cases: its program is its definition.
 
-use minifloat_tables::binary32::{INFINITY, MANTISSA, MANTISSA_BITS, QUIET_NAN, SIGN, widen};
+use minifloat_tables::binary32::{
+    INFINITY, MANTISSA, MANTISSA_BITS, QUIET_NAN, SIGN, narrow, widen,
+};
 use minifloat_tables::block::{self, BlockFormat, rule};
+use minifloat_tables::random::GOLDEN_RATIO;
 use minifloat_tables::reference::{self, power_of_two};
 use minifloat_tables::stream::mask;
 use minifloat_tables::{Format, GoldenTable, Mismatch, Policy, Row};
 
 use super::halves::{BF16, F16};
 use super::integers::EACH_BYTE;
-use super::random::GOLDEN_RATIO;
 use crate::ir::Function;
 
 /// How many rows of a golden table the other functions are tried on. The reference is slow.
