@@ -9,7 +9,7 @@ mod unrounded;
 use minifloat_tables::binary32::{INFINITY, QUIET_NAN, SIGN};
 
 use self::unrounded::{ONE, canonical};
-use crate::codec::step_exponent;
+use crate::scalar::step_exponent;
 use crate::traits::from_code;
 use crate::{Format, Minifloat, Rounding, order};
 
@@ -61,7 +61,7 @@ fn encode<T: Minifloat>(bits: u32) -> T {
 /// Most results are normal, and a host predicts that well enough to skip the rest of the encoder.
 #[inline]
 fn encode_from_fpu<T: Minifloat>(result: f32) -> T {
-    match T::CODEC.encode_normal(result.to_bits()) {
+    match const { &T::CODEC.scalar }.encode_normal(result.to_bits()) {
         Some(code) => from_code(code),
         None => encode(canonical(result.to_bits())),
     }

@@ -17,26 +17,14 @@
 //! # Ok::<(), picofloat::block::BlockError>(())
 //! ```
 
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-#[path = "block/avx2.rs"]
-mod vector;
-#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
-#[path = "block/neon.rs"]
-mod vector;
-#[cfg(not(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(target_arch = "aarch64", target_endian = "little", target_feature = "neon")
-)))]
-#[path = "block/none.rs"]
-mod vector;
-
 mod coder;
+mod driver;
 mod error;
 pub mod ggml;
 mod layout;
 mod portable;
 mod quantizer;
-mod rows;
+mod runs;
 pub mod swizzle;
 #[cfg(feature = "rayon")]
 mod threads;

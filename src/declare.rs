@@ -127,7 +127,8 @@ macro_rules! __implement {
             #[inline]
             #[must_use]
             pub const fn from_f32_with(value: f32, policy: $crate::Policy) -> Self {
-                Self { __bits: $crate::Codec::new(Self::FORMAT, policy).encode(value) as $bits }
+                let codec = $crate::__private::ScalarCodec::new(Self::FORMAT, policy);
+                Self { __bits: codec.encode(value) as $bits }
             }
 
             /// Rounds `value` under the type's policy, but reports what the policy would hide.
@@ -138,7 +139,8 @@ macro_rules! __implement {
             #[inline]
             pub const fn try_from_f32(value: f32) -> ::core::result::Result<Self, $crate::EncodeError> {
                 use ::core::result::Result::{Err, Ok};
-                match <Self as $crate::Minifloat>::CODEC.try_encode(value) {
+                let codec = const { &$crate::__private::ScalarCodec::new(Self::FORMAT, Self::POLICY) };
+                match codec.try_encode(value) {
                     Ok(code) => Ok(Self { __bits: code as $bits }),
                     Err(error) => Err(error),
                 }

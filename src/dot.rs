@@ -18,7 +18,8 @@ mod sum;
 use core::fmt;
 
 use self::sum::{MAX_BITS, Sum};
-use crate::float_mode::in_default_mode;
+use crate::float_mode::as_in_default_mode;
+use crate::scalar::{is_flush_proof, step_exponent};
 use crate::{Minifloat, slice};
 
 /// The dot product, computed in `f32` in an order that depends on the CPU.
@@ -31,14 +32,7 @@ use crate::{Minifloat, slice};
 /// If the slices differ in length.
 pub fn fast(a: &[impl Minifloat], b: &[impl Minifloat]) -> Result<f32, DotError> {
     check_lengths(a, b)?;
-    Ok(in_default_mode(|| slice::dot(a, b, true)))
-}
-
-/// Lets tests and benchmarks reach the AVX2 kernel on a CPU with AVX-512. Not part of the public API.
-#[doc(hidden)]
-pub fn __fast_without_avx512(a: &[impl Minifloat], b: &[impl Minifloat]) -> Result<f32, DotError> {
-    check_lengths(a, b)?;
-    Ok(in_default_mode(|| slice::dot(a, b, false)))
+    Ok(as_in_default_mode(has_no_subnormals(a, b), || slice::dot(a, b)))
 }
 
 /// The `f32` nearest to the exact dot product, with ties to even. It uses no float arithmetic.
@@ -69,6 +63,12 @@ fn exact_sum<A: Minifloat, B: Minifloat>(a: &[A], b: &[B]) -> Result<Sum, DotErr
     }
     check_lengths(a, b)?;
     Ok(Sum::of_products(a, b))
+}
+
+/// Whether no value, product or sum can be a subnormal `f32`.
+const fn has_no_subnormals<A: Minifloat, B: Minifloat>(_: &[A], _: &[B]) -> bool {
+    let least_product = step_exponent(A::FORMAT) + step_exponent(B::FORMAT);
+    is_flush_proof(A::FORMAT) && is_flush_proof(B::FORMAT) && least_product >= f32::MIN_EXP
 }
 
 fn check_lengths<A, B>(a: &[A], b: &[B]) -> Result<(), DotError> {

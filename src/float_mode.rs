@@ -6,6 +6,8 @@
 
 #![allow(unsafe_code, reason = "the vector kernels' control register")]
 
+pub(crate) use control::is_seen_to_round_to_nearest;
+
 /// Whether this target's mode is out of the program's hands. Firmware sets its own.
 pub(crate) const MAY_FLUSH: bool = cfg!(any(target_arch = "x86_64", target_arch = "aarch64"));
 
@@ -14,8 +16,15 @@ pub(crate) const MAY_FLUSH: bool = cfg!(any(target_arch = "x86_64", target_arch 
 /// The compiler takes float arithmetic for pure, and would move it across a change of mode. So each
 /// change is given a pointer, to the work's inputs or to its result, that it is assumed to use.
 #[inline(always)]
-pub fn in_default_mode<R>(mut work: impl FnOnce() -> R) -> R {
-    let mut foreign = RestoreOnPanic(control::foreign_mode());
+pub fn in_default_mode<R>(work: impl FnOnce() -> R) -> R {
+    as_in_default_mode(false, work)
+}
+
+/// [`in_default_mode`], sooner for work that gives the same results if subnormals are flushed.
+#[inline(always)]
+pub(crate) fn as_in_default_mode<R>(is_flush_proof: bool, mut work: impl FnOnce() -> R) -> R {
+    let is_safe = is_flush_proof && control::is_seen_to_round_to_nearest();
+    let mut foreign = RestoreOnPanic(if is_safe { None } else { control::foreign_mode() });
     if foreign.0.is_some() {
         control::set(control::DEFAULT, &mut work);
     }
@@ -46,6 +55,22 @@ mod control {
     pub const DEFAULT: u32 = 0x1F80;
     const EXCEPTION_FLAGS: u32 = 0x3F;
 
+    /// Reading MXCSR takes AMD's cores longer than converting a hundred values, so this tries the
+    /// rounding instead: only to nearest do 1.5 and 2.5 give the same integer.
+    #[inline(always)]
+    pub fn is_seen_to_round_to_nearest() -> bool {
+        let (low, high): (u32, u32);
+        // SAFETY: this only writes its outputs.
+        unsafe {
+            asm!(
+                "cvtss2si {:e}, {}", "cvtss2si {:e}, {}",
+                out(reg) low, in(xmm_reg) 1.5_f32, out(reg) high, in(xmm_reg) 2.5_f32,
+                options(nomem, nostack, preserves_flags),
+            );
+        }
+        low == high
+    }
+
     #[inline(always)]
     pub fn foreign_mode() -> Option<u32> {
         let mut mode = 0;
@@ -67,6 +92,12 @@ mod control {
 
     /// FPCR with no bit set. Its high word is reserved.
     pub const DEFAULT: u32 = 0;
+
+    /// FPCR is quick to read, and has bits that change NaNs too.
+    #[inline(always)]
+    pub fn is_seen_to_round_to_nearest() -> bool {
+        foreign_mode().is_none()
+    }
 
     #[inline(always)]
     pub fn foreign_mode() -> Option<u32> {
@@ -94,6 +125,11 @@ mod control {
 ))]
 mod control {
     pub const DEFAULT: u32 = 0;
+
+    #[inline(always)]
+    pub fn is_seen_to_round_to_nearest() -> bool {
+        true
+    }
 
     #[inline(always)]
     pub fn foreign_mode() -> Option<u32> {

@@ -32,6 +32,7 @@
 extern crate std;
 
 mod accumulator;
+mod arch;
 mod arithmetic;
 pub mod block;
 mod codec;
@@ -54,6 +55,7 @@ mod order;
 pub mod packed;
 mod predefined;
 pub mod round_to_odd;
+mod scalar;
 mod shared;
 pub mod slice;
 mod text;
@@ -71,7 +73,7 @@ pub use shared::random_bits;
 pub use text::ParseError;
 pub use traits::{Bits, Minifloat};
 
-/// What `minifloat!` expands to. Not part of the public API.
+/// What `minifloat!` expands to, and what the tests force. Not part of the public API.
 #[doc(hidden)]
 pub mod __private {
     #[cfg(feature = "defmt")]
@@ -80,12 +82,14 @@ pub mod __private {
     pub use half;
     pub use picofloat_macros::declare;
 
+    pub use crate::arch::Level;
     pub use crate::declare::{assert_same_layout, checked_format, like, variables};
     pub use crate::interop::private as interop;
     pub use crate::lut::floats;
     #[cfg(feature = "num-traits")]
     pub use crate::math::numeric;
     pub use crate::order::{compare, is_sign_negative, min_code};
+    pub use crate::scalar::ScalarCodec;
     pub use crate::text::private as text;
     pub use crate::traits::Transparent;
 

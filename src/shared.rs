@@ -2,6 +2,8 @@
 
 #![allow(missing_docs)]
 
+use minifloat_tables::random::GOLDEN_RATIO;
+
 use crate::float_mode::MAY_FLUSH;
 
 picofloat_macros::shared_functions!();
@@ -14,6 +16,15 @@ picofloat_macros::shared_functions!();
 #[must_use]
 pub const fn random_bits(seed: u64, index: u64) -> u32 {
     shared_random(seed as u32, (seed >> 32) as u32, index as u32, (index >> 32) as u32)
+}
+
+/// The offset and the key of the generator's last step, for indices with this high word.
+#[inline]
+pub(crate) const fn random_keys(seed: u64, index_high: u32) -> [u32; 2] {
+    let (low, high) = (seed as u32, (seed >> 32) as u32);
+    let first = shared_impl_mix(low.wrapping_add(GOLDEN_RATIO), high);
+    let second = shared_impl_mix(first.wrapping_add(index_high.wrapping_mul(GOLDEN_RATIO)), low);
+    [first ^ shared_impl_mix(high.wrapping_add(GOLDEN_RATIO), second), second]
 }
 
 /// `value / scale`. A NaN `value` comes through; any other NaN result is the positive quiet one.

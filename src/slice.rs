@@ -1,10 +1,10 @@
 //! Whole slices at once, with vector instructions where the CPU has them.
 //!
 //! The results are those of the scalar conversions, at any length and alignment. Nothing allocates
-//! or panics. On x86-64 the `std` feature detects AVX2, FMA and F16C at run time; without it, they are
-//! used only if the build enables them. AArch64 uses NEON. With the `rayon` feature, large slices go
-//! to its threads, and rayon allocates. For a format or policy that is chosen at run time, see
-//! [`Codec::encode_slice`](crate::Codec::encode_slice).
+//! or panics. On x86-64 the `std` feature detects AVX2 and AVX-512 at run time; without it, they are
+//! used only if the build enables them. AArch64 uses NEON, and WebAssembly simd128 if the build
+//! enables it. With the `rayon` feature, large slices go to its threads, and rayon allocates. For a
+//! format or policy that is chosen at run time, see [`Codec::encode_slice`](crate::Codec::encode_slice).
 //!
 //! ```
 //! use picofloat::{E4M3, slice};
@@ -17,23 +17,11 @@
 //! # Ok::<(), picofloat::SliceError>(())
 //! ```
 
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-#[path = "slice/avx2/mod.rs"]
-mod vector;
-#[cfg(all(target_arch = "aarch64", target_endian = "little", target_feature = "neon"))]
-#[path = "slice/neon/mod.rs"]
-mod vector;
-#[cfg(not(any(
-    all(target_arch = "x86_64", target_feature = "sse2"),
-    all(target_arch = "aarch64", target_endian = "little", target_feature = "neon")
-)))]
-#[path = "slice/none.rs"]
-mod vector;
-
 mod codec;
 mod dispatch;
 mod fixed;
 mod float;
+mod kernels;
 mod options;
 mod products;
 #[cfg(feature = "rayon")]
@@ -45,10 +33,8 @@ pub use fixed::{decode_fixed, encode_fixed};
 pub use float::Float;
 pub use options::Options;
 pub(crate) use products::dot;
-use vector::Kernels;
-#[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
-pub(crate) use vector::blocks;
 
+use crate::arch::Cpu;
 use crate::packed::PackError;
 use crate::{Bits, Minifloat, SliceError};
 
@@ -156,9 +142,25 @@ pub fn max_magnitude<F: Float>(values: &[F]) -> F {
         let pieces = values.par_chunks(threads::PIECE).map(max_magnitude);
         return pieces.reduce(|| F::max_magnitude(&[]), |a, b| F::max_magnitude(&[a, b]));
     }
-    match Kernels::for_len(values.len()) {
-        Some(kernels) => kernels.max_magnitude(values),
-        None => F::max_magnitude(values),
+    vectorized(
+        #[inline(always)]
+        || F::max_magnitude(values),
+    )
+}
+
+/// The largest absolute value that is finite, or 0.
+pub(crate) fn max_finite_magnitude<F: Float>(values: &[F]) -> F {
+    vectorized(
+        #[inline(always)]
+        || F::max_finite_magnitude(values),
+    )
+}
+
+#[inline(always)]
+fn vectorized<R>(work: impl FnOnce() -> R) -> R {
+    match Cpu::current() {
+        Some(cpu) => cpu.vectorize(work),
+        None => work(),
     }
 }
 

@@ -11,8 +11,10 @@ use core::str::FromStr;
 use minifloat_tables::binary32::QUIET_NAN;
 use minifloat_tables::stream::{Word, truncate};
 
+use crate::arch::PlainData;
 #[cfg(feature = "libm")]
 use crate::math;
+use crate::scalar::ScalarCodec;
 use crate::{
     Codec, EncodeError, Format, ParseError, Policy, Rounding, arithmetic, narrow, order, shared,
 };
@@ -37,7 +39,7 @@ pub trait Bits:
 }
 
 /// Seals [`Bits`].
-pub trait Storage: Word + 'static {}
+pub trait Storage: Word + PlainData + 'static {}
 
 macro_rules! impl_bits {
     ($($integer:ty),*) => {$(
@@ -150,13 +152,13 @@ pub trait Minifloat:
     /// Rounds `value` under another policy.
     #[inline]
     fn from_f32_with(value: f32, policy: Policy) -> Self {
-        from_code(Codec::new(Self::FORMAT, policy).encode(value))
+        from_code(ScalarCodec::new(Self::FORMAT, policy).encode(value))
     }
 
     /// Rounds `value`, but reports NaN and overflow instead of hiding them.
     #[inline]
     fn try_from_f32(value: f32) -> Result<Self, EncodeError> {
-        Self::CODEC.try_encode(value).map(from_code)
+        const { &Self::CODEC.scalar }.try_encode(value).map(from_code)
     }
 
     /// Rounds `value`, once.

@@ -1,16 +1,16 @@
-//! Slices against the golden table.
+//! Slices against the golden table, at each level that the CPU has.
 //!
-//! A slice shorter than a block takes the portable loop on every CPU. A run of blocks with a NaN
-//! or an infinity goes to the general kernel, so finite inputs are also tried on their own.
+//! A step that holds a NaN or an infinity takes a branch of its own, so finite inputs are also tried
+//! apart.
 
 use std::fmt::Debug;
 
+use picofloat::__private::Level;
 use picofloat::{Bits, Codec, Format, Minifloat, Policy, SliceError, Specials, slice};
 use picofloat_testkit::{GoldenTable, codes_with_noise, custom_specs, quick_inputs, vendor_specs};
 
-const BLOCK: usize = 32;
-/// The values between two of the kernels' checks for NaN and infinity.
-const RUN: usize = 8192;
+/// The values that the widest kernel converts at a time.
+const STEP: usize = 64;
 
 /// Inputs beside the table's answers, all as bits.
 type Cases = Vec<(u32, u32)>;
@@ -32,9 +32,9 @@ struct Subject<'a, C> {
 /// How inputs are cut into calls.
 #[derive(Clone, Copy)]
 enum Cuts {
-    /// All of a quick check at once, and the row boundaries in slices too short for a vector.
+    /// All of a quick check at once, and the row boundaries in slices shorter than a step.
     WholeAndShort,
-    /// Every length up to a few blocks, at every offset within a vector.
+    /// Every length up to a few steps, and every offset within a vector.
     EveryShape,
 }
 
@@ -48,7 +48,7 @@ impl<C: Copy> Subject<'_, C> {
         };
         let encoded: Cases = inputs.iter().map(|&bits| (bits, table.encode(bits))).collect();
         // Rounding in place only joins the other two, so a sample will do.
-        let sample = encoded.iter().step_by(encoded.len() / (4 * RUN) + 1);
+        let sample = encoded.iter().step_by(encoded.len() / (1 << 15) + 1);
         let rounded: Cases = sample.map(|&(bits, code)| (bits, table.decode(code))).collect();
         let codes = codes_with_noise(self.format);
         let decoded = codes.iter().map(|&code| (code, table.decode(code))).collect();
@@ -69,15 +69,15 @@ impl<C: Copy> Subject<'_, C> {
 }
 
 /// The cases as they came; the finite ones alone; and special ones strewn thinly among those, so
-/// that each place in a block holds the only special one of some run.
+/// that each place in a step holds the only special one of some step.
 fn mixes(cases: Cases, is_finite: impl Fn(&(u32, u32)) -> bool) -> [Cases; 3] {
     let (finite, special): (Cases, Cases) = cases.iter().partition(|case| is_finite(case));
-    let special = special.iter().cycle().step_by(special.len() / BLOCK + 1);
-    let mut strewn: Cases = finite.iter().copied().cycle().take(BLOCK * (RUN + 1)).collect();
-    for (place, case) in strewn.iter_mut().step_by(RUN + 1).zip(special) {
+    let special = special.iter().cycle().step_by(special.len() / STEP + 1);
+    let mut strewn: Cases = finite.iter().copied().cycle().take(STEP * (2 * STEP + 1)).collect();
+    for (place, case) in strewn.iter_mut().step_by(2 * STEP + 1).zip(special) {
         *place = *case;
     }
-    let at_least = |cases: Cases| cases.repeat((8 * BLOCK).div_ceil(cases.len()));
+    let at_least = |cases: Cases| cases.repeat((8 * STEP).div_ceil(cases.len()));
     [at_least(cases), at_least(finite), strewn]
 }
 
@@ -93,27 +93,35 @@ impl Cuts {
         // Each output starts as the complement of its answer, and the cells around it must stay so.
         let call = |cases: &[(u32, u32)], start: usize, len: usize| {
             let inputs: Vec<I> = cases.iter().map(|case| input_from_bits(case.0)).collect();
-            let mut outputs: Vec<O> = cases.iter().map(|case| from_bits(!case.1)).collect();
+            let blank: Vec<O> = cases.iter().map(|case| from_bits(!case.1)).collect();
             let span = start..start + len;
-            convert(&inputs[span.clone()], &mut outputs[span.clone()]);
-            for (index, (&(input, answer), output)) in cases.iter().zip(outputs).enumerate() {
-                let wanted =
-                    if span.contains(&index) { answer } else { to_bits(from_bits(!answer)) };
-                let got = to_bits(output);
-                assert!(got == wanted, "{name}: {input:#X} gave {got:#X} at {index} of {span:?}");
+            for level in Level::available() {
+                let mut outputs = blank.clone();
+                level.force(|| convert(&inputs[span.clone()], &mut outputs[span.clone()]));
+                for (index, (&(input, answer), output)) in cases.iter().zip(outputs).enumerate() {
+                    let wanted = if span.contains(&index) { answer } else { to_bits(blank[index]) };
+                    let got = to_bits(output);
+                    assert!(
+                        got == wanted,
+                        "{name}, {level:?}: {input:#X} gave {got:#X} at {index} of {span:?}"
+                    );
+                }
             }
         };
         match self {
             Self::WholeAndShort => {
                 call(cases, 0, cases.len());
-                cases.chunks(BLOCK - 1).take(64).for_each(|short| call(short, 0, short.len()));
+                cases.chunks(15).take(64).for_each(|short| call(short, 0, short.len()));
             }
             Self::EveryShape => {
-                for (len, start) in
-                    (0..=4 * BLOCK).flat_map(|len| (0..BLOCK).map(move |s| (len, s)))
-                {
-                    call(&cases[..start + len + BLOCK], start, len);
-                }
+                // Only a long slice is aligned first.
+                let cases = cases.repeat(1400_usize.div_ceil(cases.len()));
+                let short = (0..=3 * STEP).map(|len| (len % 7, len));
+                let long =
+                    (0..STEP / 4).flat_map(|start| (0..STEP).map(move |rest| (start, 1024 + rest)));
+                short
+                    .chain(long)
+                    .for_each(|(start, len)| call(&cases[..start + len + STEP], start, len));
             }
         }
     }
@@ -219,7 +227,7 @@ fn an_integer_may_be_wider_than_the_format() {
 }
 
 #[test]
-#[should_panic = "0x3 gave 0xFFFFFFFC at 96 of 0..97"]
+#[should_panic = "0x3 gave 0xFFFFFFFC at 102 of 6..103"]
 fn the_harness_catches_an_unwritten_cell() {
     Cuts::EveryShape.run(
         "planted",
@@ -227,7 +235,7 @@ fn the_harness_catches_an_unwritten_cell() {
         |x| x,
         (|x| x, |x| x),
         |input, output| {
-            let len = input.len().min(3 * BLOCK);
+            let len = input.len().min(96);
             output[..len].copy_from_slice(&input[..len]);
         },
     );
@@ -260,7 +268,7 @@ fn nothing_allocates() {
     let (mut codes, mut halves) = (vec![picofloat::E4M3::default(); 5000], vec![0_u16; 5000]);
     let f16 = default_codec(5, 10);
     let counted = allocation_counter::measure(|| {
-        for len in [BLOCK - 1, values.len()] {
+        for len in [STEP - 1, values.len()] {
             let values = &mut values[..len];
             f16.encode_slice(values, &mut halves[..len]).unwrap();
             f16.decode_slice(&halves[..len], values).unwrap();

@@ -1,12 +1,13 @@
-//! Every float, option and layout of the slice functions, against the reference.
+//! Every float, option and layout of the slice functions, against the reference, at each level.
 //!
-//! One NaN, or one close call in stochastic rounding, sends a whole run to the general kernel. So
-//! each kind of input has a slice of its own.
+//! A step that holds a NaN takes a branch of its own, so each kind of input has a slice of its own.
 
 use std::fmt::Debug;
 
 use fastrand::Rng;
 use minifloat_tables::reference;
+use minifloat_tables::stream::truncate;
+use picofloat::__private::Level;
 use picofloat::packed::{self, PackError};
 use picofloat::slice::{self, Float, Options};
 use picofloat::{
@@ -14,7 +15,8 @@ use picofloat::{
 };
 use picofloat_testkit::{FloatMode, custom_specs, vendor_specs};
 
-const BLOCK: usize = 32;
+/// The values that the widest kernel converts at a time.
+const STEP: usize = 64;
 const SAMPLE: usize = 60;
 
 /// A float as the CPU and the `half` crate convert it.
@@ -177,33 +179,35 @@ impl Case {
     fn check_as<F: Oracle, B: Bits>(self, start: usize, values: &[F], codes: &[u32]) {
         let (codec, options) = (Codec::new(self.format, self.policy), self.options(start));
         let wide = |codes: &[B]| codes.iter().map(|&code| code.into()).collect::<Vec<u32>>();
-        let mut loose = vec![minifloat_tables::stream::truncate::<B>(0xA5A5_A5A5); codes.len()];
-        codec.encode_slice_with(values, &mut loose, options).unwrap();
-        self.compare("encode", &wide(&loose), codes);
-
         let words = packed::packed_len(self.format, codes.len()).div_ceil(size_of::<B>());
-        let [mut stream, mut wanted] =
-            [u32::MAX, 0].map(|bits| vec![minifloat_tables::stream::truncate::<B>(bits); words]);
-        codec.encode_packed(values, &mut stream, options).unwrap();
-        packed::pack_codes(self.format, codes, &mut wanted).unwrap();
-        self.compare("encode_packed", &stream, &wanted);
-
+        let mut packed = vec![B::default(); words];
+        packed::pack_codes(self.format, codes, &mut packed).unwrap();
         let wanted: Vec<u64> = codes.iter().map(|&code| self.value::<F>(code).bits()).collect();
         let decoded = |decode: &dyn Fn(&mut [F])| {
             let mut buffer = vec![F::nearest(-77.0); start + codes.len()];
             decode(&mut buffer[start..]);
             buffer[start..].iter().map(|value| value.bits()).collect::<Vec<_>>()
         };
-        let got = decoded(&|values| codec.decode_slice_with(&loose, values, options).unwrap());
-        self.compare("decode", &got, &wanted);
-        let got = decoded(&|values| codec.decode_packed(&stream, values, options).unwrap());
-        self.compare("decode_packed", &got, &wanted);
+        Level::force_each(|| {
+            let mut loose = vec![truncate::<B>(0xA5A5_A5A5); codes.len()];
+            codec.encode_slice_with(values, &mut loose, options).unwrap();
+            self.compare("encode", &wide(&loose), codes);
+            let mut stream = vec![truncate::<B>(u32::MAX); words];
+            codec.encode_packed(values, &mut stream, options).unwrap();
+            self.compare("encode_packed", &stream, &packed);
+
+            let got = decoded(&|values| codec.decode_slice_with(&loose, values, options).unwrap());
+            self.compare("decode", &got, &wanted);
+            let got = decoded(&|values| codec.decode_packed(&stream, values, options).unwrap());
+            self.compare("decode_packed", &got, &wanted);
+        });
     }
 
     fn compare<T: PartialEq + Debug>(self, operation: &str, got: &[T], wanted: &[T]) {
         if let Some(at) = (0..wanted.len()).find(|&at| got[at] != wanted[at]) {
             let (len, got, wanted) = (wanted.len(), &got[at], &wanted[at]);
-            panic!("{operation} at {at} of {len} gave {got:X?}, not {wanted:X?}: {self:?}");
+            let case = (Level::current(), self);
+            panic!("{operation} at {at} of {len} gave {got:X?}, not {wanted:X?}: {case:?}");
         }
     }
 
@@ -268,22 +272,24 @@ fn the_remaining_specs_match_too() {
 }
 
 #[test]
-fn long_slices_keep_their_place_across_runs() {
+fn long_slices_keep_their_place_as_the_index_carries() {
     let mut rng = Rng::with_seed(5);
     for codec in [E2M1::CODEC, E2M3::CODEC, E4M3::CODEC] {
         for case in Case::each(codec.format(), codec.policy(), &mut rng) {
             let stochastic = case.stochastic.map(|(seed, _)| (seed, (1 << 32) - 5000));
-            check_inputs::<f32>(Case { stochastic, ..case }, 13_001, &mut rng);
+            for_each_float!(check_inputs(Case { stochastic, ..case }, 6001, &mut rng));
         }
     }
 }
 
 /// Each piece must also give the codes that the whole does, so this covers chunking.
 fn check_shapes<F: Oracle>(case: Case, rng: &mut Rng) {
-    let (offsets, longest) = (BLOCK / size_of::<F>(), 3 * BLOCK + 4);
-    let values = case.inputs::<F>(Inputs::Between, offsets + longest, rng);
+    let (offsets, long) = (STEP / size_of::<F>(), 1024);
+    let values = case.inputs::<F>(Inputs::Between, 4 * offsets + long, rng);
     let codes = case.codes(&values);
-    for (start, len) in (0..offsets).flat_map(|start| (0..=longest).map(move |len| (start, len))) {
+    // Only a long slice is aligned first.
+    let short = (0..=3 * STEP + 4).map(|len| (len % 5, len));
+    for (start, len) in short.chain((0..offsets).map(|start| (start, long + 3 * start))) {
         case.check(start, &values[start..][..len], &codes[start..][..len]);
     }
 }
@@ -291,7 +297,7 @@ fn check_shapes<F: Oracle>(case: Case, rng: &mut Rng) {
 #[test]
 fn every_length_and_offset_works() {
     let mut rng = Rng::with_seed(6);
-    for (e, m) in [(2, 1), (2, 2), (3, 2), (4, 3), (5, 10)] {
+    for (e, m) in [(2, 1), (2, 2), (3, 2), (4, 2), (4, 3), (5, 4), (5, 10)] {
         let format = Format::builder(e, m).build().unwrap();
         for case in Case::each(format, Policy::default_for(format), &mut rng) {
             for_each_float!(check_shapes(case, &mut rng));
@@ -301,9 +307,13 @@ fn every_length_and_offset_works() {
 
 #[test]
 fn declared_types_match_the_reference() {
+    Level::force_each(check_a_declared_type);
+}
+
+fn check_a_declared_type() {
     let mut rng = Rng::with_seed(7);
     for case in Case::each(E2M3::FORMAT, E2M3::POLICY, &mut rng) {
-        for (kind, len) in [(Inputs::Wild, BLOCK - 1), (Inputs::Between, 99)] {
+        for (kind, len) in [(Inputs::Wild, STEP - 1), (Inputs::Between, 99)] {
             let (values, options) = (case.inputs::<f32>(kind, len, &mut rng), case.options(0));
             let (mut codes, mut unpacked) = (vec![E2M3::ZERO; len], vec![E2M3::ZERO; len]);
             let mut stream = vec![0xFF_u8; packed::packed_len(E2M3::FORMAT, len)];
@@ -324,12 +334,16 @@ fn declared_types_match_the_reference() {
 
 #[test]
 fn casts_round_once() {
+    Level::force_each(check_casts);
+}
+
+fn check_casts() {
     let wanted =
         |from, (to, policy), code| reference::encode(to, policy, reference::decode(from, code));
     let mut rng = Rng::with_seed(8);
     for (from, from_policy) in predefined() {
         for to in predefined() {
-            let len = [BLOCK - 1, 2050][rng.usize(..2)];
+            let len = [STEP - 1, 2050][rng.usize(..2)];
             let input: Vec<u32> = (0..len).map(|_| rng.u32(..)).collect();
             let (mut output, target) = (vec![0_u32; len], Codec::new(to.0, to.1));
             Codec::new(from, from_policy).cast_slice(&input, &target, &mut output).unwrap();
@@ -337,7 +351,7 @@ fn casts_round_once() {
             assert!(wanted.eq(output), "{from} to {}", to.0);
         }
     }
-    for len in [BLOCK - 1, 0x7C, 256] {
+    for len in [STEP - 1, 0x7C, 256] {
         let input: Vec<E5M2> = (0..len).map(|code| E5M2::from_bits(code as u8)).collect();
         let mut output = vec![E4M3::MAX; len];
         slice::cast(&input, &mut output).unwrap();
@@ -361,7 +375,9 @@ fn check_max_magnitude<F: Oracle>() {
 
 #[test]
 fn the_largest_magnitude_is_found_anywhere_and_keeps_nan() {
-    for_each_float!(check_max_magnitude());
+    Level::force_each(|| {
+        for_each_float!(check_max_magnitude());
+    });
 }
 
 #[test]

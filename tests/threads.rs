@@ -131,7 +131,8 @@ fn matrices_are_cut_between_blocks() {
         (odd.unwrap(), 1, LEN),
         (BlockFormat::FP8_TILE, 450, 600),
         (BlockFormat::FP8_ROW, 1, LEN),
-        (BlockFormat::FP8_TENSOR, 5, 1 << 16),
+        (BlockFormat::FP8_TENSOR, 17, 1 << 16),
+        (BlockFormat::FP8_TILE, 1030, 1020),
     ] {
         let (mut values, vector) = (noise(rows * columns), noise(columns));
         values.iter_mut().enumerate().for_each(|(at, x)| *x *= (1 + at / 50 % 9) as f32);

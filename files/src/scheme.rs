@@ -15,6 +15,7 @@ pub const CHUNK_VALUES: usize = 1 << 16;
 const WHOLE_BYTES: usize = 8;
 
 #[derive(Clone, Copy)]
+#[allow(clippy::large_enum_variant, reason = "a job has only one")]
 pub enum Scheme {
     Elements(Codec),
     Blocks(BlockFormat),

@@ -19,6 +19,8 @@ mod golden;
 pub mod outcomes;
 mod policy;
 mod predefined;
+#[doc(hidden)]
+pub mod random;
 pub mod reference;
 #[doc(hidden)]
 pub mod stream;

@@ -5,8 +5,9 @@ use minifloat_tables::block::rule::{self, PowerRule};
 use minifloat_tables::stream::mask;
 
 use super::{BlockFormat, Element, Scale};
+use crate::scalar::ScalarCodec;
 use crate::shared::{self, shared_impl_power_scale, shared_impl_reciprocal_scale};
-use crate::{Codec, Format, Policy};
+use crate::{Format, Policy};
 
 /// A scale is a code, or the bits of an `f32`. `amax` is the bits of a largest magnitude.
 pub(super) struct Coder {
@@ -18,7 +19,7 @@ pub(super) struct Coder {
 }
 
 pub(super) struct Elements {
-    pub codec: Codec,
+    pub codec: ScalarCodec,
     pub bits: u32,
     /// If so, `codec` has a sign and a magnitude, which are stored in two's complement.
     pub is_integer: bool,
@@ -26,15 +27,15 @@ pub(super) struct Elements {
 }
 
 pub(super) enum Scales {
-    PowerOfTwo(Codec, PowerRule),
-    TwoLevel(Codec),
+    PowerOfTwo(ScalarCodec, PowerRule),
+    TwoLevel(ScalarCodec),
     F32,
 }
 
 impl Coder {
     #[inline]
     pub fn new(format: BlockFormat, tensor_scale: f32) -> Self {
-        let codec = |scale: Format| Codec::new(scale, Policy::default_for(scale));
+        let codec = |scale: Format| ScalarCodec::new(scale, Policy::default_for(scale));
         let scales = match format.scale() {
             Scale::PowerOfTwo(scale, rule) => {
                 Scales::PowerOfTwo(codec(scale), PowerRule::new(format.element(), scale, rule))
@@ -63,10 +64,7 @@ impl Coder {
     pub fn choose_scale(&self, amax: u32) -> u32 {
         let ratio = |range| ratio(amax, self.elements.largest, self.tensor_scale, range);
         match &self.scales {
-            Scales::PowerOfTwo(_, rule) => {
-                let PowerRule { increment, first_field, max_code, infinite_code } = *rule;
-                shared_impl_power_scale(amax, increment, first_field, max_code, infinite_code)
-            }
+            Scales::PowerOfTwo(_, rule) => power_scale(amax, *rule),
             Scales::TwoLevel(codec) => codec.encode(ratio(normal_range(codec))),
             Scales::F32 => ratio((f32::MIN_POSITIVE, f32::MAX)).to_bits(),
         }
@@ -104,7 +102,7 @@ impl Elements {
     fn new(format: BlockFormat) -> Self {
         let element = format.element();
         let (rounded_as, policy) = rule::rounded_as(element);
-        let codec = Codec::new(rounded_as, policy);
+        let codec = ScalarCodec::new(rounded_as, policy);
         Self {
             codec,
             bits: format.element_bits(),
@@ -141,6 +139,12 @@ impl Elements {
     }
 }
 
+#[inline(always)]
+pub fn power_scale(amax: u32, rule: PowerRule) -> u32 {
+    let PowerRule { increment, first_field, max_code, infinite_code } = rule;
+    shared_impl_power_scale(amax, increment, first_field, max_code, infinite_code)
+}
+
 #[inline]
 fn ratio(amax: u32, largest: f32, tensor_scale: f32, (low, high): (f32, f32)) -> f32 {
     let [largest, tensor_scale, low, high] = [largest, tensor_scale, low, high].map(f32::to_bits);
@@ -148,6 +152,6 @@ fn ratio(amax: u32, largest: f32, tensor_scale: f32, (low, high): (f32, f32)) ->
 }
 
 #[inline]
-fn normal_range(codec: &Codec) -> (f32, f32) {
+pub fn normal_range(codec: &ScalarCodec) -> (f32, f32) {
     (codec.decode(codec.format().min_normal_code()), codec.decode(codec.format().max_code()))
 }

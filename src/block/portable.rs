@@ -5,8 +5,9 @@
 use minifloat_tables::stream::Position;
 
 use super::coder::Coder;
-use crate::slice::Float;
-use crate::{random_bits, shared};
+use crate::arch::CounterRng;
+use crate::shared;
+use crate::slice::{Float, max_magnitude};
 
 /// The scales and elements of one row.
 #[derive(Clone, Copy)]
@@ -16,24 +17,23 @@ pub(super) struct Row<'a> {
     pub elements: &'a [u8],
 }
 
-/// The seed of stochastic rounding, and the index of the next element.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct CounterRng {
-    pub seed: u64,
-    pub index: u64,
-}
-
-impl CounterRng {
-    #[inline]
-    fn next(&mut self) -> u32 {
-        let random = random_bits(self.seed, self.index);
-        *self = self.skip(1);
-        random
-    }
-
-    #[inline]
-    pub fn skip(self, count: usize) -> Self {
-        Self { index: self.index.wrapping_add(count as u64), ..self }
+/// Writes the scales of the blocks that lie side by side in `band`, whose rows are `columns` long,
+/// from the one at `first` on.
+pub(super) fn choose_scales<F: Float>(
+    coder: &Coder,
+    (columns, width): (usize, usize),
+    band: &[F],
+    first: usize,
+    scales: &mut [u8],
+) {
+    let mut start = first * width;
+    for scale in scales.chunks_mut(coder.bytes_per_scale).skip(first) {
+        let end = start.saturating_add(width).min(columns);
+        let rows = band.chunks(columns.max(1)).map(|row| row.get(start..end).unwrap_or_default());
+        let amax = rows.map(|row| max_magnitude(row).to_single().to_bits()).fold(0, u32::max);
+        let bytes = coder.choose_scale(amax).to_le_bytes();
+        scale.iter_mut().zip(bytes).for_each(|(place, byte)| *place = byte);
+        start = end;
     }
 }
 
@@ -41,7 +41,7 @@ pub(super) fn encode<F: Float>(
     coder: &Coder,
     width: usize,
     values: &[F],
-    rng: &mut Option<CounterRng>,
+    mut rng: Option<CounterRng>,
     scales: &[u8],
     elements: &mut [u8],
 ) {
@@ -49,7 +49,8 @@ pub(super) fn encode<F: Float>(
     for (block, scale) in values.chunks(width.max(1)).zip(read_scales(coder, scales)) {
         let unscale = coder.unscaler(scale);
         for value in block {
-            let random = rng.as_mut().map(CounterRng::next);
+            let random = rng.map(CounterRng::bits);
+            rng = rng.map(|rng| rng.skip(1));
             let scaled = unscale.as_ref().map(|unscale| unscale(value.to_single()));
             let code = scaled.map_or(0, |scaled| coder.elements.encode(scaled, random));
             position.write(elements, bits, code);
@@ -76,7 +77,7 @@ pub(super) fn dot(coder: &Coder, row: Row<'_>, vector: &[f32]) -> f32 {
 }
 
 #[inline]
-pub(super) fn read_scales(coder: &Coder, scales: &[u8]) -> impl Iterator<Item = u32> {
+fn read_scales(coder: &Coder, scales: &[u8]) -> impl Iterator<Item = u32> {
     let little_endian = |bytes: &[u8]| bytes.iter().rfold(0, |bits, &b| bits << 8 | u32::from(b));
     scales.chunks(coder.bytes_per_scale).map(little_endian)
 }

@@ -3,20 +3,20 @@
 #[cfg(feature = "std")]
 use std::{vec, vec::Vec};
 
-use minifloat_tables::binary32::{INFINITY, SIGN};
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
 use super::coder::Coder;
-use super::portable::CounterRng;
-use super::rows;
+use super::driver::Writer;
+use super::portable;
 #[cfg(feature = "rayon")]
 use super::threads::Partition;
 use super::{BlockError, BlockFormat, Blocks, Buffer, Layout};
+use crate::arch::CounterRng;
 use crate::float_mode::in_default_mode;
 #[cfg(feature = "rayon")]
 use crate::slice::threads::{PIECE, worth_splitting};
-use crate::slice::{Float, max_magnitude};
+use crate::slice::{Float, max_finite_magnitude};
 
 /// The tensor scale that [`Quantizer`] would choose for `values`, or 1 if the format has none.
 ///
@@ -33,11 +33,7 @@ pub fn tensor_scale<F: Float>(format: BlockFormat, values: &[F]) -> f32 {
         let scales = values.par_chunks(PIECE).map(|piece| tensor_scale(format, piece));
         return scales.reduce(|| 0.0, f32::max);
     }
-    let mut amax = max_magnitude(values).to_single().to_bits();
-    if amax >= INFINITY {
-        let magnitudes = values.iter().map(|&value| value.to_single().to_bits() & !SIGN);
-        amax = magnitudes.filter(|&bits| bits < INFINITY).fold(0, u32::max);
-    }
+    let amax = max_finite_magnitude(values).to_single().to_bits();
     in_default_mode(|| Coder::new(format, 1.0).choose_tensor_scale(amax))
 }
 
@@ -111,12 +107,26 @@ impl Quantizer {
             let (coder, mut rng) = (Coder::new(self.layout.format(), tensor_scale), self.rng);
             let layout = self.layout.with_long_rows();
             let (columns, (height, width)) = (layout.shape().1, layout.block_shape());
+            let writer = Writer::new(&coder, layout);
             let mut element_rows = elements.chunks_mut(layout.row_element_bytes().max(1));
             let bands = values.chunks(height.wrapping_mul(columns).max(1));
             for (band, scales) in bands.zip(scales.chunks_mut(layout.row_scale_bytes().max(1))) {
-                rows::choose_scales(&coder, width, columns.min(band.len()), band, scales);
+                let is_one_row = band.len() <= columns;
+                let driver = writer.as_ref().filter(|_| is_one_row);
+                let done = driver.map_or(0, |writer| writer.choose_scales(band, scales));
+                portable::choose_scales(
+                    &coder,
+                    (columns.min(band.len()), width),
+                    band,
+                    done,
+                    scales,
+                );
                 for (row, elements) in band.chunks(columns.max(1)).zip(&mut element_rows) {
-                    rows::encode(&coder, width, row, &mut rng, scales, elements);
+                    match &writer {
+                        Some(writer) => writer.encode(row, rng, scales, elements),
+                        None => portable::encode(&coder, width, row, rng, scales, elements),
+                    }
+                    rng = rng.map(|rng| rng.skip(row.len()));
                 }
             }
         });

@@ -3,6 +3,7 @@
 //! Each piece is a smaller matrix and a call of its own, which may cut it again.
 
 use super::{BlockError, Layout};
+use crate::arch::products::ROWS_AT_ONCE;
 use crate::slice::threads::{PIECE, worth_splitting};
 
 /// How a matrix is cut: into whole bands of blocks, or along its only row.
@@ -29,15 +30,18 @@ impl Partition {
         (piece.values() < whole.values()).then_some(Self { whole, piece })
     }
 
-    /// The partition, if it leaves each row whole, so that no sum changes its order.
-    pub fn between_rows(whole: Layout) -> Option<Self> {
-        Self::new(whole).filter(|_| whole.shape().0 > 1)
-    }
-
     /// The layout of the piece with this index.
     pub fn layout(self, index: usize) -> Result<Layout, BlockError> {
         let len = self.piece.values().min(self.whole.values() - index * self.piece.values());
         let columns = self.piece.shape().1.min(len);
         Layout::new(self.whole.format(), len / columns, columns)
     }
+}
+
+/// The rows in each piece of a product, if it is large. A row stays whole, so no sum changes its order.
+pub(super) fn rows_per_product(layout: Layout) -> Option<usize> {
+    // A weight is multiplied about this many times as fast as a value is converted.
+    const SPEEDUP: usize = 4;
+    let rows = || (SPEEDUP * PIECE).div_ceil(layout.shape().1).next_multiple_of(ROWS_AT_ONCE);
+    worth_splitting(layout.values() / SPEEDUP).then(rows)
 }

@@ -4,10 +4,10 @@
 use rayon::prelude::*;
 
 use super::coder::Coder;
-use super::portable::Row;
-use super::rows;
+use super::driver::Reader;
+use super::portable::{self, Row};
 #[cfg(feature = "rayon")]
-use super::threads::Partition;
+use super::threads::{Partition, rows_per_product};
 use super::{BlockError, Buffer, Layout};
 use crate::float_mode::in_default_mode;
 use crate::slice::Float;
@@ -99,8 +99,12 @@ impl<B: AsRef<[u8]>> Blocks<B> {
         in_default_mode(|| {
             let coder = self.coder();
             let layout = self.layout.with_long_rows();
+            let reader = Reader::new(&coder, layout);
             for (row, values) in values.chunks_mut(layout.shape().1.max(1)).enumerate() {
-                rows::decode(&coder, self.row(layout, row), values);
+                match &reader {
+                    Some(reader) => reader.decode(self.row(layout, row), values),
+                    None => portable::decode(&coder, self.row(layout, row), values),
+                }
             }
         });
         Ok(())
@@ -121,7 +125,9 @@ impl<B: AsRef<[u8]>> Blocks<B> {
             return Err(BlockError::Row { row, rows });
         }
         Buffer::Vector.check(vector, columns)?;
-        Ok(in_default_mode(|| rows::dot(&self.coder(), self.row(self.layout, row), vector)))
+        let mut product = [0.0];
+        self.borrowed().multiply(row, vector, &mut product);
+        Ok(product[0])
     }
 
     /// Writes the [`dot`](Self::dot) product of each row and `vector`.
@@ -133,19 +139,33 @@ impl<B: AsRef<[u8]>> Blocks<B> {
         let (rows, columns) = self.layout.shape();
         Buffer::Vector.check(vector, columns)?;
         Buffer::Product.check(product, rows)?;
+        let blocks = self.borrowed();
         #[cfg(feature = "rayon")]
-        if let Some(partition) = Partition::between_rows(self.layout) {
-            let pieces =
-                self.pieces(partition).zip(product.par_chunks_mut(partition.piece.shape().0));
-            return pieces.try_for_each(|(blocks, product)| blocks?.matvec(vector, product));
+        if let Some(count) = rows_per_product(self.layout) {
+            let pieces = product.par_chunks_mut(count).enumerate();
+            pieces.for_each(|(index, product)| blocks.multiply(index * count, vector, product));
+            return Ok(());
         }
+        blocks.multiply(0, vector, product);
+        Ok(())
+    }
+
+    /// Writes the products of the rows from `first` on.
+    fn multiply(&self, first: usize, vector: &[f32], product: &mut [f32]) {
         in_default_mode(|| {
             let coder = self.coder();
-            for (row, product) in product.iter_mut().enumerate() {
-                *product = rows::dot(&coder, self.row(self.layout, row), vector);
+            if let Some(reader) = &Reader::new(&coder, self.layout) {
+                return reader.multiply((self.scales(), self.elements()), first, vector, product);
+            }
+            for (row, product) in (first..).zip(product) {
+                *product = portable::dot(&coder, self.row(self.layout, row), vector);
             }
         });
-        Ok(())
+    }
+
+    fn borrowed(&self) -> Blocks<&[u8]> {
+        let Self { layout, tensor_scale, .. } = *self;
+        Blocks { layout, scales: self.scales(), elements: self.elements(), tensor_scale }
     }
 
     #[cfg(feature = "rayon")]

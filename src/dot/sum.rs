@@ -5,8 +5,8 @@ use core::num::FpCategory::{Infinite, Nan, Zero};
 use minifloat_tables::binary32::{INFINITY, QUIET_NAN};
 
 use crate::accumulator::{self, DIGIT_BITS, RUN, Total, carry, digits_for};
-use crate::codec::step_exponent;
 use crate::order::is_sign_negative;
+use crate::scalar::step_exponent;
 use crate::{Format, Minifloat, narrow};
 
 /// The widest format. The product of two significands then fits a digit.

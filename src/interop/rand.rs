@@ -10,8 +10,9 @@ use rand::distr::uniform::{Error, SampleBorrow, UniformFloat, UniformSampler};
 use rand::distr::{Open01, OpenClosed01, StandardUniform};
 use rand_distr::{Exp1, StandardNormal};
 
+use crate::scalar::ScalarCodec;
 use crate::traits::from_code;
-use crate::{Codec, Minifloat, Overflow, Policy, Rounding};
+use crate::{Minifloat, Overflow, Policy, Rounding, narrow};
 
 #[doc(hidden)]
 #[macro_export]
@@ -106,5 +107,6 @@ impl<T: Minifloat> UniformSampler for Sampler<T> {
 /// Never gives NaN or an infinity, whatever the type's own policy.
 fn round<T: Minifloat>(sample: f64, rounding: Rounding) -> T {
     let policy = Policy::default_for(T::FORMAT).with_overflow(Overflow::Saturate);
-    from_code(Codec::new(T::FORMAT, policy.with_rounding(rounding)).encode_f64(sample))
+    let codec = ScalarCodec::new(T::FORMAT, policy.with_rounding(rounding));
+    from_code(codec.encode(narrow::from_f64(sample)))
 }

@@ -4,22 +4,23 @@
 
 use core::marker::PhantomData;
 
-use minifloat_tables::stream::truncate;
+use minifloat_tables::stream::{bits_of, truncate};
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
+use super::kernels::Kernels;
 #[cfg(feature = "rayon")]
 use super::threads::{self, PIECE, words};
-use super::{Float, Kernels, Options, check_lengths, map};
-use crate::float_mode::in_default_mode;
+use super::{Float, Options, check_lengths, map};
+use crate::float_mode::{as_in_default_mode, in_default_mode};
 use crate::packed::{self, PackError};
+use crate::scalar::is_flush_proof;
 use crate::traits::from_code;
 use crate::{Bits, Codec, Format, Minifloat, SliceError};
 
 /// The conversions of one element.
 pub(super) trait Scalar: Copy + Send + Sync {
-    /// Only the kernels ask, so a declared type links no codec where there are none.
-    fn codec(&self) -> &Codec;
+    fn kernels(&self) -> Option<Kernels<'_>>;
     fn format(self) -> Format;
     fn code(self, value: f32, random: Option<u32>) -> u32;
     fn value(self, code: u32) -> f32;
@@ -27,8 +28,8 @@ pub(super) trait Scalar: Copy + Send + Sync {
 
 impl<T: Minifloat> Scalar for PhantomData<T> {
     #[inline(always)]
-    fn codec(&self) -> &Codec {
-        &T::CODEC
+    fn kernels(&self) -> Option<Kernels<'_>> {
+        Kernels::new(|| &T::CODEC)
     }
 
     #[inline(always)]
@@ -53,8 +54,8 @@ impl<T: Minifloat> Scalar for PhantomData<T> {
 
 impl Scalar for &Codec {
     #[inline(always)]
-    fn codec(&self) -> &Codec {
-        self
+    fn kernels(&self) -> Option<Kernels<'_>> {
+        Kernels::new(|| self)
     }
 
     #[inline(always)]
@@ -84,17 +85,21 @@ pub(super) fn encode<F: Float, B: Bits>(
     options: Options,
 ) -> Result<(), SliceError> {
     check_lengths(values, codes)?;
+    if options.is_plain() && scalar.kernels().is_some_and(|by| by.encode_short(values, codes)) {
+        return Ok(());
+    }
     #[cfg(feature = "rayon")]
     if threads::worth_splitting(values.len()) {
         return threads::each((values, PIECE), (codes, PIECE), |start, values, codes| {
             encode(scalar, values, codes, options.skip(start))
         });
     }
-    in_default_mode(
+    as_in_default_mode(
+        ignores_flushing::<F>(scalar, options),
         #[inline(always)]
         || {
-            if let Some(kernels) = Kernels::for_len(values.len()) {
-                kernels.encode(scalar.codec(), values, codes, options);
+            if let Some(kernels) = scalar.kernels() {
+                kernels.encode(values, codes, bits_of::<B>(), options);
             } else {
                 for (index, (code, &value)) in codes.iter_mut().zip(values).enumerate() {
                     *code = truncate(code_of(scalar, value, options.skip(index)));
@@ -113,17 +118,21 @@ pub(super) fn decode<F: Float, B: Bits>(
     options: Options,
 ) -> Result<(), SliceError> {
     check_lengths(codes, values)?;
+    if options.is_plain() && scalar.kernels().is_some_and(|by| by.decode_short(codes, values)) {
+        return Ok(());
+    }
     #[cfg(feature = "rayon")]
     if threads::worth_splitting(values.len()) {
         return threads::each((codes, PIECE), (values, PIECE), |_, codes, values| {
             decode(scalar, codes, values, options)
         });
     }
-    in_default_mode(
+    as_in_default_mode(
+        ignores_flushing::<F>(scalar, options),
         #[inline(always)]
         || {
-            if let Some(kernels) = Kernels::for_len(values.len()) {
-                kernels.decode(scalar.codec(), codes, values, options);
+            if let Some(kernels) = scalar.kernels() {
+                kernels.decode(codes, bits_of::<B>(), values, options);
             } else {
                 for (value, &code) in values.iter_mut().zip(codes) {
                     *value = value_of(scalar, code.into(), options);
@@ -151,10 +160,11 @@ pub(super) fn encode_packed<F: Float, W: Bits>(
             |at, values, stream| encode_packed(scalar, values, stream, options.skip(at)),
         );
     }
-    in_default_mode(
+    as_in_default_mode(
+        ignores_flushing::<F>(scalar, options),
         #[inline(always)]
         || {
-            let Some(kernels) = Kernels::for_len(values.len()) else {
+            let Some(kernels) = scalar.kernels() else {
                 let code = |(index, &value)| code_of(scalar, value, options.skip(index));
                 return packed::fill(
                     stream,
@@ -163,8 +173,9 @@ pub(super) fn encode_packed<F: Float, W: Bits>(
                     values.iter().enumerate().map(code),
                 );
             };
-            packed::check_size(stream, values.len(), width)?.pad(stream);
-            kernels.encode_packed(scalar.codec(), values, stream, options);
+            let end = packed::check_size(stream, values.len(), width)?;
+            kernels.encode(values, stream, width, options);
+            end.pad(stream);
             Ok(())
         },
     )
@@ -185,16 +196,17 @@ pub(super) fn decode_packed<F: Float, W: Bits>(
             decode_packed(scalar, stream, values, options)
         });
     }
-    in_default_mode(
+    as_in_default_mode(
+        ignores_flushing::<F>(scalar, options),
         #[inline(always)]
         || {
-            let Some(kernels) = Kernels::for_len(values.len()) else {
+            let Some(kernels) = scalar.kernels() else {
                 return packed::drain(stream, width, values, |code| {
                     value_of(scalar, code, options)
                 });
             };
             packed::check_size(stream, values.len(), width)?;
-            kernels.decode_packed(scalar.codec(), stream, values, options);
+            kernels.decode(stream, width, values, options);
             Ok(())
         },
     )
@@ -209,14 +221,14 @@ pub(super) fn round<F: Float>(scalar: impl Scalar, values: &mut [F]) {
     in_default_mode(
         #[inline(always)]
         || {
-            let Some(kernels) = Kernels::for_len(values.len()) else {
+            let Some(kernels) = scalar.kernels() else {
                 let round =
                     |value: F| F::from_single(scalar.value(scalar.code(value.to_single(), None)));
                 return values.iter_mut().for_each(|value| *value = round(*value));
             };
             match scalar.format().bits() {
-                ..=8 => round_through::<u8, F>(kernels, scalar.codec(), values),
-                _ => round_through::<u32, F>(kernels, scalar.codec(), values),
+                ..=8 => round_through::<u8, F>(kernels, values),
+                _ => round_through::<u32, F>(kernels, values),
             }
         },
     );
@@ -236,14 +248,20 @@ pub(super) fn cast<A: Bits, B: Bits>(
     }
     in_default_mode(
         #[inline(always)]
-        || match Kernels::for_len(input.len()) {
-            Some(kernels) => cast_through_f32(kernels, (from.codec(), input), (to.codec(), output)),
+        || match from.kernels().zip(to.kernels()) {
+            Some((from, to)) => cast_through_f32((from, input), (to, output)),
             None => {
                 map(input, output, |code| truncate::<B>(to.code(from.value(code.into()), None)))
             }
         },
     );
     Ok(())
+}
+
+/// Whether no step of a conversion has a subnormal result, or could tell a subnormal from zero.
+#[inline(always)]
+fn ignores_flushing<F: Float>(scalar: impl Scalar, options: Options) -> bool {
+    options.scale.is_none() && size_of::<F>() <= size_of::<f32>() && is_flush_proof(scalar.format())
 }
 
 #[inline(always)]
@@ -259,24 +277,23 @@ fn value_of<F: Float>(scalar: impl Scalar, code: u32, options: Options) -> F {
 /// The elements that two kernels in a row pass through the stack.
 const BETWEEN_KERNELS: usize = 2048;
 
-fn round_through<B: Bits, F: Float>(kernels: Kernels, codec: &Codec, values: &mut [F]) {
+fn round_through<B: Bits, F: Float>(kernels: Kernels, values: &mut [F]) {
     let mut buffer = [B::default(); BETWEEN_KERNELS];
     for values in values.chunks_mut(BETWEEN_KERNELS) {
         let codes = &mut buffer[..values.len()];
-        kernels.encode(codec, values, codes, Options::new());
-        kernels.decode(codec, codes, values, Options::new());
+        kernels.encode(values, codes, bits_of::<B>(), Options::new());
+        kernels.decode(codes, bits_of::<B>(), values, Options::new());
     }
 }
 
 fn cast_through_f32<A: Bits, B: Bits>(
-    kernels: Kernels,
-    (from, input): (&Codec, &[A]),
-    (to, output): (&Codec, &mut [B]),
+    (from, input): (Kernels, &[A]),
+    (to, output): (Kernels, &mut [B]),
 ) {
     let mut buffer = [0.0_f32; BETWEEN_KERNELS];
     for (input, output) in input.chunks(BETWEEN_KERNELS).zip(output.chunks_mut(BETWEEN_KERNELS)) {
         let values = &mut buffer[..input.len()];
-        kernels.decode(from, input, values, Options::new());
-        kernels.encode(to, values, output, Options::new());
+        from.decode(input, bits_of::<A>(), values, Options::new());
+        to.encode(values, output, bits_of::<B>(), Options::new());
     }
 }

@@ -2,6 +2,7 @@
 
 use core::convert::identity;
 
+use crate::arch::{Kind, PlainData};
 use crate::narrow;
 
 /// What a slice is encoded from or decoded to: `f32`, `f64` and, with the `half` feature,
@@ -15,9 +16,8 @@ use crate::narrow;
 #[expect(private_bounds, reason = "keeps the methods of `Sealed` from users")]
 pub trait Float: Copy + Send + Sync + Sealed + 'static {}
 
-/// Seals [`Float`]. Each implementor is plain data, which the kernels read and write as bytes.
-pub(crate) trait Sealed: Sized {
-    #[allow(dead_code, reason = "only the vector kernels ask")]
+/// Seals [`Float`].
+pub(crate) trait Sealed: PlainData {
     const KIND: Kind;
 
     /// Exact, or rounded to odd, so that encoding the result rounds once.
@@ -27,16 +27,8 @@ pub(crate) trait Sealed: Sized {
     fn from_single(value: f32) -> Self;
 
     fn max_magnitude(values: &[Self]) -> Self;
-}
 
-/// Tells a kernel which loads and stores to use.
-#[derive(Clone, Copy)]
-#[allow(dead_code, reason = "the 16-bit floats come with a feature")]
-pub(crate) enum Kind {
-    F64,
-    F32,
-    F16,
-    Bf16,
+    fn max_finite_magnitude(values: &[Self]) -> Self;
 }
 
 macro_rules! impl_float {
@@ -64,6 +56,17 @@ macro_rules! impl_float {
                     largest = (value.to_bits() & <$bits>::MAX >> 1).max(largest);
                 }
                 Self::from_bits(largest)
+            }
+
+            /// The sum wraps what is not finite round to below zero's place.
+            #[inline(always)]
+            fn max_finite_magnitude(values: &[Self]) -> Self {
+                let offset = (Self::INFINITY.to_bits() << 1).wrapping_neg();
+                let mut largest = offset;
+                for value in values {
+                    largest = (value.to_bits() << 1).wrapping_add(offset).max(largest);
+                }
+                Self::from_bits(largest.wrapping_sub(offset) >> 1)
             }
         }
     };

@@ -1,6 +1,7 @@
 //! What a slice conversion does beyond its format and policy.
 
-use crate::{random_bits, shared};
+use crate::arch::CounterRng;
+use crate::shared;
 
 /// A scale, stochastic rounding, or both. The same options serve encoding and decoding.
 ///
@@ -18,15 +19,14 @@ use crate::{random_bits, shared};
 #[must_use]
 pub struct Options {
     pub(super) scale: Option<f32>,
-    pub(super) seed: Option<u64>,
-    pub(super) first_index: u64,
+    pub(super) rng: Option<CounterRng>,
 }
 
 impl Options {
     /// No scale, and the policy's rounding mode.
     #[inline]
     pub const fn new() -> Self {
-        Self { scale: None, seed: None, first_index: 0 }
+        Self { scale: None, rng: None }
     }
 
     /// Encodes the `f32` quotient `value / scale`, and decodes to the `f32` product.
@@ -35,25 +35,31 @@ impl Options {
         Self { scale: Some(scale), ..self }
     }
 
-    /// Rounds element `i` by [`random_bits`]`(seed, first_index + i)`; the sum wraps.
+    /// Rounds element `i` by [`random_bits`](crate::random_bits)`(seed, first_index + i)`; the sum
+    /// wraps.
     ///
     /// Give each chunk of a tensor its offset as `first_index`, and the codes do not depend on the
     /// chunks. Decoding is not affected.
     #[inline]
     pub const fn with_stochastic(self, seed: u64, first_index: u64) -> Self {
-        Self { seed: Some(seed), first_index, ..self }
+        Self { rng: Some(CounterRng { seed, index: first_index }), ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_plain(self) -> bool {
+        self.scale.is_none() && self.rng.is_none()
     }
 
     /// The options of the elements from `count` on.
     #[inline(always)]
     pub(super) fn skip(self, count: usize) -> Self {
-        Self { first_index: self.first_index.wrapping_add(count as u64), ..self }
+        Self { rng: self.rng.map(|rng| rng.skip(count)), ..self }
     }
 
     /// The random bits of the first element, if rounding is stochastic.
     #[inline(always)]
     pub(super) fn random(self) -> Option<u32> {
-        Some(random_bits(self.seed?, self.first_index))
+        self.rng.map(CounterRng::bits)
     }
 
     #[inline(always)]

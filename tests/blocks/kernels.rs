@@ -1,10 +1,11 @@
-//! Long rows of finite values equal the reference.
+//! Long rows of finite values equal the reference, at each level that the CPU has.
 //!
-//! A vector kernel hands a run that holds NaN or infinity to the portable code, so the edge matrices
-//! of the other tests mostly miss it.
+//! A step that holds NaN or infinity takes a branch of its own, as most do in the other tests.
 
 use fastrand::Rng;
 use half::{bf16, f16};
+use minifloat_tables::binary32;
+use picofloat::__private::Level;
 use picofloat::block::{self, BlockFormat, Quantizer, Span};
 use picofloat::random_bits;
 use picofloat::slice::Float;
@@ -41,23 +42,26 @@ fn check_rows<F: Float>(
             quantizer = quantizer.with_tensor_scale(tensor_scale);
         }
         let quantizer = seed.map_or(quantizer, |seed| quantizer.with_stochastic(seed, 0));
-        let blocks = quantizer.quantize_to_vec(&input).unwrap();
         let random = |index: usize| seed.map(|seed| random_bits(seed, index as u64));
         let expected =
             ReferenceBlocks::new(format, columns, &widened(&input), tensor_scale, &random);
-        assert!(blocks.scales() == expected.scales, "scales of {format:?}");
-        assert!(blocks.elements() == expected.elements, "elements of {format:?}, seed {seed:?}");
+        let rounded = bits(&widened(&narrowed(&expected.values)));
+        Level::force_each(|| {
+            let case = (Level::current(), format, seed);
+            let blocks = quantizer.quantize_to_vec(&input).unwrap();
+            assert!(blocks.scales() == expected.scales, "scales of {case:?}");
+            assert!(blocks.elements() == expected.elements, "elements of {case:?}");
 
-        let mut decoded = input.clone();
-        blocks.dequantize(&mut decoded).unwrap();
-        let rounded = widened(&narrowed(&expected.values));
-        assert!(bits(&widened(&decoded)) == bits(&rounded), "values of {format:?}");
+            let mut decoded = input.clone();
+            blocks.dequantize(&mut decoded).unwrap();
+            assert!(bits(&widened(&decoded)) == rounded, "values of {case:?}");
+        });
     }
 }
 
 /// Custom elements and scales, in blocks of the widths that the kernels take.
 fn custom_formats(count: usize) -> impl Iterator<Item = BlockFormat> {
-    let spans = [16, 32, 64, 8192].map(Span::Run).into_iter().chain([Span::Row]).cycle();
+    let spans = [16, 32, 64, 96, 8192].map(Span::Run).into_iter().chain([Span::Row]).cycle();
     let formats = custom_block_formats(count).into_iter().zip(spans);
     formats.map(|(format, span)| BlockFormat::new(format.element(), format.scale(), span).unwrap())
 }
@@ -67,7 +71,7 @@ fn presets_from_and_to_every_float() {
     let mut rng = Rng::with_seed(12);
     for format in preset_block_formats() {
         check(format, &finite_edges(&mut rng, f32::MAX), |x| x, |x| x);
-        check(format, &finite_edges(&mut rng, 1e4), |x| x, |x| x);
+        check(format, &finite_edges(&mut rng, 1e4), binary32::widen, binary32::narrow);
         check(format, &finite_edges(&mut rng, f16::MAX.into()), f16::from_f32, f16::to_f32);
         check(format, &finite_edges(&mut rng, bf16::MAX.into()), bf16::from_f32, bf16::to_f32);
     }
@@ -94,34 +98,13 @@ fn short_rows_of_whole_blocks() {
 }
 
 #[test]
-fn one_special_value_changes_no_other_run() {
+fn one_special_value_changes_no_other_block() {
     let mut rng = Rng::with_seed(14);
     for &(_, format) in BlockFormat::PRESETS {
         for special in [f32::NAN, f32::INFINITY, f32::NEG_INFINITY] {
             let mut values = finite_edges(&mut rng, 1e4);
             values[rng.usize(..COLUMNS)] = special;
             check(format, &values, |x| x, |x| x);
-        }
-    }
-}
-
-/// With a single 1 in the vector, any order of summing gives that column's value.
-#[test]
-fn a_product_picks_out_each_column() {
-    let mut rng = Rng::with_seed(15);
-    let presets = BlockFormat::PRESETS.iter().map(|&(_, format)| format);
-    for format in presets.chain(custom_formats(60)) {
-        let values: Vec<f32> = (0..COLUMNS).map(|i| (rng.f32() - 0.5) * (i % 83) as f32).collect();
-        let blocks = crate::quantize(format, COLUMNS, &values);
-        let tensor_scale = blocks.tensor_scale().unwrap_or(1.0);
-        let expected = ReferenceBlocks::new(format, COLUMNS, &values, tensor_scale, &|_| None);
-        if !expected.values.iter().all(|value| value.is_finite()) {
-            continue;
-        }
-        for column in (0..COLUMNS).step_by(67) {
-            let mut vector = vec![0.0; COLUMNS];
-            vector[column] = 1.0;
-            assert_eq!(blocks.dot(0, &vector), Ok(expected.values[column]), "{format:?}");
         }
     }
 }

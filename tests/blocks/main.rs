@@ -4,9 +4,14 @@ mod cases;
 mod errors;
 mod kernels;
 mod layouts;
+mod products;
 mod reference;
 
 use picofloat::block::{BlockFormat, Blocks, Layout, Quantizer};
+
+/// Whole blocks, partial blocks, rows that end inside a byte, and more than one tile each way.
+const SHAPES: [(usize, usize); 7] =
+    [(1, 1), (5, 31), (3, 33), (40, 32), (2, 1024), (6, 300), (130, 131)];
 
 fn layout(format: BlockFormat, rows: usize, columns: usize) -> Layout {
     Layout::new(format, rows, columns).unwrap()

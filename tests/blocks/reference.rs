@@ -1,16 +1,13 @@
-//! Every path equals the slow reference.
+//! Every path equals the slow reference, at each level that the CPU has.
 
 use fastrand::Rng;
 use minifloat_tables::block::reference;
+use picofloat::__private::Level;
 use picofloat::block::{self, BlockFormat, Element, Quantizer, ScaleRule, Span};
 use picofloat::{E2M1, Rounding, random_bits};
 use picofloat_testkit::{ReferenceBlocks, custom_block_formats, edge_values, preset_block_formats};
 
-use crate::{bits, dequantize, layout, quantize, view};
-
-/// Whole blocks, partial blocks, rows that end inside a byte, and more than one tile each way.
-const SHAPES: [(usize, usize); 7] =
-    [(1, 1), (5, 31), (3, 33), (40, 32), (2, 1024), (6, 300), (130, 131)];
+use crate::{SHAPES, bits, dequantize, layout, quantize, view};
 
 /// A matrix to quantise, and how.
 #[derive(Clone, Copy)]
@@ -25,7 +22,7 @@ struct Case<'a> {
 
 impl Case<'_> {
     /// Quantises as `self` says, into dirty buffers, and names what differs from `judge`'s reference.
-    fn compare(self, judge: Self) -> Result<(), &'static str> {
+    fn compare(self, judge: Self) -> Result<(), (&'static str, Level)> {
         let layout = layout(self.format, self.values.len() / self.columns, self.columns);
         let mut quantizer = Quantizer::new(layout);
         if let Some(tensor_scale) = self.tensor_scale {
@@ -34,9 +31,6 @@ impl Case<'_> {
         if let Some((seed, first)) = self.stochastic {
             quantizer = quantizer.with_stochastic(seed, first);
         }
-        let (mut scales, mut elements) =
-            (vec![0xA5; layout.scale_bytes()], vec![0xFF; layout.element_bytes()]);
-        let blocks = quantizer.quantize(self.values, &mut scales, &mut elements).unwrap();
 
         let Self { format, columns, values, tensor_scale, stochastic } = judge;
         let tensor_scale = tensor_scale.unwrap_or_else(|| reference::tensor_scale(format, values));
@@ -44,13 +38,19 @@ impl Case<'_> {
             stochastic.map(|(seed, first)| random_bits(seed, first.wrapping_add(index as u64)))
         };
         let expected = ReferenceBlocks::new(format, columns, values, tensor_scale, &random);
-        let checks = [
-            ("tensor scale", blocks.tensor_scale().unwrap_or(1.0) == tensor_scale),
-            ("scales", blocks.scales() == expected.scales),
-            ("elements", blocks.elements() == expected.elements),
-            ("values", bits(&dequantize(&blocks)) == bits(&expected.values)),
-        ];
-        checks.iter().find(|(_, passed)| !passed).map_or(Ok(()), |(name, _)| Err(name))
+        let compare = || {
+            let (mut scales, mut elements) =
+                (vec![0xA5; layout.scale_bytes()], vec![0xFF; layout.element_bytes()]);
+            let blocks = quantizer.quantize(self.values, &mut scales, &mut elements).unwrap();
+            let checks = [
+                ("tensor scale", blocks.tensor_scale().unwrap_or(1.0) == tensor_scale),
+                ("scales", blocks.scales() == expected.scales),
+                ("elements", blocks.elements() == expected.elements),
+                ("values", bits(&dequantize(&blocks)) == bits(&expected.values)),
+            ];
+            checks.iter().find(|(_, passed)| !passed).map_or(Ok(()), |(name, _)| Err(*name))
+        };
+        Level::available().try_for_each(|level| level.force(compare).map_err(|name| (name, level)))
     }
 }
 
@@ -124,7 +124,7 @@ fn every_code_under_every_scale_decodes() {
         let expected =
             |i: usize| reference::decode(format, tensor_scale, i as u32 / 256, code(i) as u32);
         let expected: Vec<f32> = (0..256 * 256).map(expected).collect();
-        assert!(bits(&dequantize(&blocks)) == bits(&expected), "{name}");
+        Level::force_each(|| assert!(bits(&dequantize(&blocks)) == bits(&expected), "{name}"));
     }
 }
 
@@ -136,57 +136,19 @@ fn planted_faults_are_caught() {
 
     let ties_away = Element::Float(E2M1::FORMAT, E2M1::POLICY.with_rounding(Rounding::NearestAway));
     let ties_away = BlockFormat::new(ties_away, format.scale(), format.span()).unwrap();
-    assert_eq!(Case { format: ties_away, ..sound }.compare(sound), Err("elements"));
+    assert_eq!(
+        Case { format: ties_away, ..sound }.compare(sound),
+        Err(("elements", Level::Portable))
+    );
 
     let under = |rule| Case { format: format.with_rule(rule).unwrap(), ..sound };
-    assert_eq!(under(ScaleRule::Even).compare(under(ScaleRule::Rceil)), Err("scales"));
+    assert_eq!(
+        under(ScaleRule::Even).compare(under(ScaleRule::Rceil)),
+        Err(("scales", Level::Portable))
+    );
 
     let starting_at = |first| Case { stochastic: Some((1, first)), ..sound };
-    assert_eq!(starting_at(1).compare(starting_at(0)), Err("elements"));
-}
-
-#[test]
-fn products_are_within_their_bound() {
-    let mut rng = Rng::with_seed(8);
-    for format in preset_block_formats() {
-        for (rows, columns) in SHAPES {
-            let mut noise = |count| -> Vec<f32> {
-                (0..count).map(|i| (rng.f32() - 0.5) * (1 + i / 16 % 5) as f32).collect()
-            };
-            let (values, vector) = (noise(rows * columns), noise(columns));
-            let blocks = quantize(format, columns, &values);
-            let mut product = vec![f32::NAN; rows];
-            blocks.matvec(&vector, &mut product).unwrap();
-
-            let tensor_scale = reference::tensor_scale(format, &values);
-            let matrix = ReferenceBlocks::new(format, columns, &values, tensor_scale, &|_| None);
-            for (row, weights) in matrix.values.chunks(columns).enumerate() {
-                let terms = weights.iter().zip(&vector).map(|(&w, &x)| f64::from(w) * f64::from(x));
-                let (exact, size): (f64, f64) = (terms.clone().sum(), terms.map(f64::abs).sum());
-                let bound = (columns + 2) as f64 * size / f64::from(1 << 24);
-                for found in [product[row], blocks.dot(row, &vector).unwrap()] {
-                    assert!((f64::from(found) - exact).abs() <= bound, "{format:?}, row {row}");
-                }
-            }
-        }
-    }
-}
-
-/// Any order gives the same sum here, so one misplaced element or scale shows.
-#[test]
-fn products_of_small_integers_are_exact() {
-    let mut rng = Rng::with_seed(9);
-    for format in [BlockFormat::MXFP4, BlockFormat::MXFP6_E3M2, BlockFormat::MXINT8] {
-        for (rows, columns) in SHAPES {
-            let weight = |i: usize| f32::from(rng.i8(-4..=4) << (i % columns / 32 % 3));
-            let values: Vec<f32> = (0..rows * columns).map(weight).collect();
-            let vector: Vec<f32> = (0..columns).map(|_| rng.i8(..).into()).collect();
-            let mut product = vec![f32::NAN; rows];
-            quantize(format, columns, &values).matvec(&vector, &mut product).unwrap();
-            let dot = |row: &[f32]| row.iter().zip(&vector).map(|(w, x)| w * x).sum();
-            assert_eq!(product, values.chunks(columns).map(dot).collect::<Vec<f32>>());
-        }
-    }
+    assert_eq!(starting_at(1).compare(starting_at(0)), Err(("elements", Level::Portable)));
 }
 
 #[test]

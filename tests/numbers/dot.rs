@@ -4,6 +4,7 @@ use fastrand::Rng;
 use minifloat_tables::reference;
 use num_bigint::{BigInt, Sign};
 use num_traits::FromPrimitive;
+use picofloat::__private::Level;
 use picofloat::dot::{self, DotError};
 use picofloat::*;
 use picofloat_testkit::{FloatMode, widen};
@@ -60,15 +61,17 @@ fn finite<T: Minifloat>(rng: &mut Rng, len: usize) -> Vec<T> {
 /// What the functions made of one pair of slices.
 struct Results {
     products: Vec<f64>,
-    fast: [f32; 3],
+    /// Both ways round, at each level.
+    fast: Vec<f32>,
     exact: Option<(f32, Down, Tf32)>,
 }
 
 fn results(a: &[impl Minifloat], b: &[impl Minifloat]) -> Results {
-    let fast = [dot::fast(a, b), dot::fast(b, a), dot::__fast_without_avx512(a, b)];
+    let both = || [dot::fast(a, b), dot::fast(b, a)].map(Result::unwrap);
+    let fast = Level::available().flat_map(|level| level.force(both)).collect();
     let exact =
         || Ok::<_, DotError>((dot::exact(a, b)?, dot::exact_to(a, b)?, dot::exact_to(a, b)?));
-    Results { products: products(a, b), fast: fast.map(Result::unwrap), exact: exact().ok() }
+    Results { products: products(a, b), fast, exact: exact().ok() }
 }
 
 impl Results {
@@ -89,7 +92,7 @@ impl Results {
         let scale: f64 = self.products.iter().filter(|x| x.is_finite()).map(|x| x.abs()).sum();
         // Each step may be out by half a unit in the last place, which is fixed for a subnormal.
         let bound = len as f64 * (scale * 2_f64.powi(-24) + 2_f64.powi(-150));
-        for fast in self.fast.map(widen) {
+        for fast in self.fast.iter().copied().map(widen) {
             let is_near =
                 (fast - sum).abs() <= bound || fast == sum || (fast.is_nan() && sum.is_nan());
             assert!(is_near || scale > f32::MAX.into(), "{fast:e} for {sum:e} at length {len}");
@@ -120,6 +123,7 @@ fn one_format() {
     check::<E4M3, E4M3>();
     check::<E5M2, E5M2>();
     check::<E2M3, E2M3>();
+    check::<E3M2, E3M2>();
     check::<Fine, Fine>();
 }
 

@@ -9,9 +9,10 @@ use std::hint::black_box;
 use fastrand::Rng;
 use minifloat_tables::block::reference as block_reference;
 use minifloat_tables::{binary32, reference};
+use picofloat::__private::Level;
 use picofloat::block::{BlockFormat, Layout, Quantizer};
 use picofloat::slice::{self, Options};
-use picofloat::{Codec, E4M3, Minifloat, UE8M0, dot};
+use picofloat::{Codec, E4M3, Format, Minifloat, Policy, Rounding, UE8M0, dot};
 use picofloat_testkit::{FloatMode, GoldenTable, ReferenceBlocks, edge_values};
 
 picofloat::minifloat! {
@@ -99,8 +100,35 @@ fn scaled_conversions_keep_subnormal_operands_and_results() {
             assert!(mode.run(|| values.iter().map(scalar).collect::<Vec<_>>()) == expected);
         }
         for (mode, len) in every_mode().flat_map(|mode| [(mode, 31), (mode, values.len())]) {
-            let found = mode.run(|| there_and_back(codec, scale, &values[..len]));
-            assert!(found == expected[..len], "{format} by {scale:e} in {mode:X?}");
+            Level::force_each(|| {
+                let found = mode.run(|| there_and_back(codec, scale, &values[..len]));
+                assert!(found == expected[..len], "{format} by {scale:e} in {mode:X?}");
+            });
+        }
+    }
+}
+
+/// With no scale, only the rounding direction is put right, unless the format reaches the subnormals.
+#[test]
+fn plain_conversions_are_those_of_the_golden_table() {
+    let biases =
+        [7, 121, 122, 123, 124, 125].map(|bias| Format::builder(4, 3).bias(bias).build().unwrap());
+    for (format, rounding) in
+        biases.into_iter().flat_map(|by| Rounding::ALL.iter().map(move |&to| (by, to)))
+    {
+        let policy = Policy::default_for(format).with_rounding(rounding);
+        let (codec, table) = (Codec::new(format, policy), GoldenTable::new(format, policy));
+        let edges = table.rows().iter().flat_map(|row| [row.first, row.last]);
+        let values: Vec<f32> =
+            [1, 0x40_0000, 0x807F_FFFF].into_iter().chain(edges).map(f32::from_bits).collect();
+        let expected: Vec<u8> =
+            values.iter().map(|value| table.encode(value.to_bits()) as u8).collect();
+        for (mode, len) in every_mode().flat_map(|mode| [(mode, 40), (mode, 500)]) {
+            Level::force_each(|| {
+                let mut codes = vec![0_u8; len];
+                mode.run(|| codec.encode_slice(&values[..len], &mut codes)).unwrap();
+                assert!(codes == expected[..len], "{format}, {rounding} in {mode:X?}");
+            });
         }
     }
 }

@@ -22,10 +22,11 @@ fn dot_products_ignore_the_bits_above_a_code() {
     let [one, minus_two, three]: [Vec<u8>; 3] = [noisy(0x2, 4), noisy(0x30, 6), noisy(0x44, 7)];
     let (a, b): (&[E2M1], &[E3M2]) = (bytemuck::cast_slice(&one), bytemuck::cast_slice(&minus_two));
     let c: &[UE4M3] = bytemuck::cast_slice(&three);
-    let sums = [dot::fast(a, b), dot::__fast_without_avx512(a, b), dot::exact(a, b)];
-    assert_eq!(sums, [Ok(-512.0); 3]);
-    let sums = [dot::fast(c, b), dot::__fast_without_avx512(c, b), dot::exact(c, b)];
-    assert_eq!(sums, [Ok(-1536.0); 3]);
+    picofloat::__private::Level::force_each(|| {
+        assert_eq!([dot::fast(a, b), dot::exact(a, b)], [Ok(-512.0); 2]);
+        assert_eq!([dot::fast(b, b), dot::exact(b, b)], [Ok(1024.0); 2]);
+        assert_eq!([dot::fast(c, b), dot::exact(c, b)], [Ok(-1536.0); 2]);
+    });
 }
 
 #[cfg(feature = "serde")]

@@ -99,10 +99,11 @@ fn element_cases(format: Format, policy: Policy, row: &Row) -> Vec<Case> {
     ]
 }
 
-/// This process may flush subnormals, so its arithmetic judges only normal numbers.
+/// This judges only normal numbers, and rounds them as the default floating-point mode does.
 fn scaled_cases(format: Format, policy: Policy, row: &Row) -> Option<[Case; 4]> {
     let value = f32::from_bits(reference::decode(format, row.code));
-    let numbers = [value, SAMPLE_SCALE, value / SAMPLE_SCALE, value * SAMPLE_SCALE];
+    let (exact, scale) = (widen(value), widen(SAMPLE_SCALE));
+    let numbers = [value, SAMPLE_SCALE, narrow(exact / scale), narrow(exact * scale)];
     let [bits, scale, quotient, product] = numbers.map(f32::to_bits);
     let noise = row.last.wrapping_mul(GOLDEN_RATIO);
     let code = reference::encode(format, policy, quotient);

@@ -1,12 +1,8 @@
 //! The counter-based generator of stochastic rounding: a keyed hash of the element's index.
 
+use minifloat_tables::random::{GOLDEN_RATIO, MULTIPLIERS};
+
 use crate::ir::{Builder, Function, Helper, Signature, Type};
-
-/// 2^32 divided by the golden ratio: its multiples spread evenly.
-pub const GOLDEN_RATIO: u32 = 0x9E37_79B9;
-
-/// The multipliers of a low-bias 32-bit hash that Christopher Wellons's hash-prospector lists.
-const MULTIPLIERS: [u32; 2] = [0x21F0_AAAD, 0x735A_2D97];
 
 pub fn function() -> Function {
     let doc = "The random bits of one element, from a 64-bit seed and its 64-bit index.";

@@ -2,13 +2,14 @@
 //! same inputs, in `fill_samples` and `fill_fields`.
 
 use minifloat_tables::binary32::{MANTISSA, MANTISSA_BITS, SIGN};
+use minifloat_tables::random::GOLDEN_RATIO;
 use minifloat_tables::stream::mask;
 use minifloat_tables::{Format, block, reference};
 
 use super::expected::tensor_scale;
 use crate::program::check::{SAMPLE_SCALE, to_half};
 use crate::program::halves::{BF16, F16};
-use crate::program::random::{self, GOLDEN_RATIO};
+use crate::program::random;
 use crate::template::DEVICE_CHECKS;
 use crate::unit::{Block, Unit};
 use crate::variant::{Float, Operation, Variant};

@@ -21,7 +21,7 @@ pub enum Kind {
     Declared,
     /// The run-time codec, one value at a time.
     Codec,
-    /// The vector path for slices.
+    /// The slice functions, at each level of vector instructions that this CPU has.
     Slice,
     /// Generated Rust, compiled alone.
     Rust,

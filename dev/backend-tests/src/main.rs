@@ -6,6 +6,7 @@ use std::{fs, slice, thread};
 
 use anyhow::{Context, Result, ensure};
 use clap::Parser;
+use picofloat::__private::Level;
 use picofloat_backend_tests::{Backend, Build, Kind, Subject, check_decoders, sweep};
 use picofloat_testkit::PREDEFINED_NAMES;
 
@@ -30,6 +31,13 @@ fn main() -> Result<()> {
         Command::Sweep { specs, backend } => {
             let subjects: Result<Vec<_>> = specs.iter().map(|spec| Subject::new(spec)).collect();
             let names: Vec<_> = backend.iter().map(Kind::to_string).collect();
+            if backend.contains(&Kind::Slice) {
+                let (run, not_run): (Vec<&Level>, Vec<_>) =
+                    Level::ALL.iter().partition(|level| level.is_available());
+                println!(
+                    "This CPU runs the levels {run:?}. Levels that it cannot run: {not_run:?}"
+                );
+            }
             for (spec, subject) in specs.iter().zip(subjects?) {
                 let start = Instant::now();
                 sweep_in_parallel(&subject, &backend)?;

@@ -22,32 +22,44 @@ const SKIPPED: &[&str] = &[
     "presets_under_every_rule",
 ];
 
-/// Runs the kernels' tests on NEON under qemu-user, and on the portable path in Node.
+/// Runs the kernels' tests on NEON under qemu-user, and on simd128 in Node.
 pub fn test(sh: &Shell) -> Result<()> {
-    tools::debian(sh, &["nodejs"])?;
-    let node = ["node", "--no-warnings", "wasi.mjs"].map(String::from).to_vec();
-    let qemu = qemu_words(sh, "aarch64")?;
-    let cargo_test = |target: &str, runner: &[String]| -> Result<Cmd> {
-        let runner = [&["env".to_owned()], runner].concat();
-        Ok(cmd!(sh, "cargo test --package cross-tests")
-            .args(target_arguments(sh, target)?)
-            .arg(format!("--config=target.{target}.linker='rust-lld'"))
-            .arg(format!("--config=target.{target}.runner={runner:?}")))
-    };
+    let cargo_test = || cmd!(sh, "cargo test --package cross-tests");
     let programs = ["slices_options", "blocks", "numbers"];
-    // The portable dot products run on the host already, and WebAssembly has one float mode.
-    for (target, runner, programs) in
-        [(AARCH64, &qemu, &programs[..]), (WASM32, &node, &programs[..2])]
-    {
-        cargo_test(target, runner)?
+    for cargo_test in [on_aarch64(sh, cargo_test())?, in_node(sh, cargo_test())?] {
+        cargo_test
             .args(programs.iter().map(|program| format!("--test={program}")))
             .arg("--")
             .args(SKIPPED.iter().map(|test| format!("--skip={test}")))
             .run()?;
     }
-    flushed::run(cargo_test(AARCH64, &qemu)?, &programs, SKIPPED)?;
-    let clippy = cmd!(sh, "cargo clippy --package picofloat");
-    Ok(clippy.args(target_arguments(sh, AARCH64)?).args(["--", "-D", "warnings"]).run()?)
+    // WebAssembly has only one floating-point mode.
+    flushed::run(on_aarch64(sh, cargo_test())?, &programs, SKIPPED)?;
+    let clippy = || cmd!(sh, "cargo clippy --package picofloat");
+    for clippy in [on_aarch64(sh, clippy())?, in_node(sh, clippy())?] {
+        clippy.args(["--", "-D", "warnings"]).run()?;
+    }
+    Ok(())
+}
+
+fn on_aarch64<'a>(sh: &Shell, cargo: Cmd<'a>) -> Result<Cmd<'a>> {
+    for_target(sh, cargo, AARCH64, &qemu_words(sh, "aarch64")?)
+}
+
+/// Makes a Cargo command build for WebAssembly with simd128, and run what it builds in Node.
+pub fn in_node<'a>(sh: &Shell, cargo: Cmd<'a>) -> Result<Cmd<'a>> {
+    tools::debian(sh, &["nodejs"])?;
+    let script = sh.current_dir().join("dev/cross-tests/wasi.mjs").display().to_string();
+    let cargo = for_target(sh, cargo, WASM32, &["node".into(), "--no-warnings".into(), script])?;
+    Ok(cargo.arg(format!("--config=target.{WASM32}.rustflags=['-Ctarget-feature=+simd128']")))
+}
+
+fn for_target<'a>(sh: &Shell, cargo: Cmd<'a>, target: &str, runner: &[String]) -> Result<Cmd<'a>> {
+    let runner = [&["env".to_owned()], runner].concat();
+    Ok(cargo
+        .args(target_arguments(sh, target)?)
+        .arg(format!("--config=target.{target}.linker='rust-lld'"))
+        .arg(format!("--config=target.{target}.runner={runner:?}")))
 }
 
 /// Installs a target if need be, and gives the arguments that make Cargo build for it.

@@ -168,7 +168,7 @@ impl Classifier {
     }
 
     fn encode(&self, rounding: Rounding, value: f32) -> u32 {
-        Codec::new(self.format, self.policy.with_rounding(rounding)).encode(value)
+        reference::encode(self.format, self.policy.with_rounding(rounding), value.to_bits())
     }
 
     fn neighbours(&self, value: f32) -> [u32; 2] {

@@ -166,6 +166,7 @@ impl fmt::Display for Candidate {
     }
 }
 
+#[allow(clippy::large_enum_variant, reason = "nearly all are codecs")]
 enum Quantizer {
     Float(Codec),
     Uniform(UniformGrid),

@@ -1,8 +1,9 @@
 //! The `picofloat` crate's own paths.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use picofloat::{Bits, Codec, Minifloat};
+use picofloat::__private::Level;
+use picofloat::{Bits, Codec, Minifloat, SliceError};
 
 use super::Call;
 
@@ -47,13 +48,34 @@ pub fn slice(call: &Call, output: &mut [u32]) -> Result<()> {
 }
 
 fn slice_of<Code: Bits + Pod>(call: &Call, output: &mut [u32]) -> Result<()> {
+    let codec = codec_of(call);
     if call.function.encodes() {
-        let (values, codes) = buffers::<f32, Code>(call, output);
-        Ok(codec_of(call).encode_slice(values, codes)?)
+        at_each_level(buffers::<f32, Code>(call, output), |values, codes| {
+            codec.encode_slice(values, codes)
+        })
     } else {
-        let (codes, values) = buffers::<Code, f32>(call, output);
-        Ok(codec_of(call).decode_slice(codes, values)?)
+        at_each_level(buffers::<Code, f32>(call, output), |codes, values| {
+            codec.decode_slice(codes, values)
+        })
     }
+}
+
+/// The caller holds the best level's output to the golden table, so the others need only equal it.
+/// The portable level is the `Codec` back end.
+fn at_each_level<I, O: Pod>(
+    (input, output): (&[I], &mut [O]),
+    convert: impl Fn(&[I], &mut [O]) -> Result<(), SliceError>,
+) -> Result<()> {
+    let (best, mut other) = (Level::current(), output.to_vec());
+    convert(input, output)?;
+    for level in Level::available().filter(|level| ![best, Level::Portable].contains(level)) {
+        level.force(|| convert(input, &mut other))?;
+        let (bytes, best_bytes): (&mut [u8], &[u8]) =
+            (cast_slice_mut(&mut other), cast_slice(output));
+        ensure!(bytes == best_bytes, "{level:?} differs from {best:?}");
+        bytes.iter_mut().for_each(|byte| *byte = !*byte);
+    }
+    Ok(())
 }
 
 fn codec_of(call: &Call) -> Codec {
