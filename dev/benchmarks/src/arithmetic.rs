@@ -5,12 +5,12 @@ use std::hint::black_box;
 use anyhow::Result;
 use minifloat_tables::reference;
 use picofloat::{E2M3, E3M2, E4M3, E5M2, Minifloat, dot};
+use picofloat_benchmarks::race::Race;
+use picofloat_benchmarks::report::Report;
+use picofloat_benchmarks::report::Target::AtLeast;
+use picofloat_benchmarks::{SMALL, normal_values};
 
 use crate::peers::Peers;
-use crate::race::Race;
-use crate::report::Report;
-use crate::report::Target::AtLeast;
-use crate::slices::{SMALL, normal_values};
 
 const DOT_LENGTH: usize = 4096;
 const ROUNDS: usize = 101;
@@ -81,23 +81,16 @@ fn dot_product<T: Minifloat<Bits = u8>>(
     let [(a_codes, a), (b_codes, b)] = &operands::<T>(DOT_LENGTH);
     let products: Vec<f64> = a.iter().zip(b).map(|(&a, &b)| value(a) * value(b)).collect();
     let mut race = Race::default();
-    for peer in ["numkong", "numkong_avx2"] {
-        let theirs = peers.dot(&format!("{peer}_{name}_dot"))?;
-        enter_sum(&mut race, peer, &products, move || theirs(a_codes, b_codes));
-    }
+    let theirs = peers.dot(&format!("numkong_{name}_dot"))?;
+    enter_sum(&mut race, "numkong", &products, move || theirs(a_codes, b_codes));
     enter_sum(&mut race, "fast", &products, || dot::fast(black_box(a), b).unwrap());
     enter_sum(&mut race, "exact", &products, || dot::exact(black_box(a), b).unwrap());
-    enter_sum(&mut race, "avx2", &products, || {
-        dot::__fast_without_avx512(black_box(a), b).unwrap()
-    });
 
     let speeds = race.run(ROUNDS)?;
     let speed = |candidate: &str| speeds[candidate] * DOT_LENGTH as f64;
     report.figure(&format!("{name}, NumKong"), speed("numkong"));
     let peer = ("NumKong", speed("numkong"));
     report.ratio(&format!("{name}, fast"), speed("fast"), peer, AtLeast(1.0));
-    report.figure(&format!("{name}, NumKong held to AVX2"), speed("numkong_avx2"));
-    report.figure(&format!("{name}, fast held to AVX2"), speed("avx2"));
     report.figure(&format!("{name}, exact"), speed("exact"));
     Ok(())
 }

@@ -1,22 +1,21 @@
-//! Block formats beside ggml and a copy: in the cache, from memory, and times a vector.
+//! Block formats beside ggml and a copy: in the cache, and from memory.
 
-use std::array;
-use std::cell::RefCell;
 use std::path::Path;
 
 use anyhow::Result;
 use minifloat_tables::block::reference;
 use picofloat::block::{self, BlockFormat, Blocks, Element, Layout, Quantizer};
 use picofloat::{Format, Policy, Specials};
+use picofloat_benchmarks::race::Race;
+use picofloat_benchmarks::report::Report;
+use picofloat_benchmarks::report::Target::{AtLeast, Under};
+use picofloat_benchmarks::{SMALL, SPEED, normal_values, unusual_values};
 use picofloat_testkit::ReferenceBlocks;
 
 use crate::chart;
 use crate::ggml::Ggml;
 use crate::peers::Peers;
-use crate::race::Race;
-use crate::report::Report;
-use crate::report::Target::{AtLeast, Under};
-use crate::slices::{SMALL, SPEED, enter_narrowing_copy, enter_widening_copy, normal_values};
+use crate::slices::{enter_narrowing_copy, enter_widening_copy};
 
 const COLUMNS: usize = 4096;
 /// Rows this short show whether it costs anything to start one.
@@ -25,14 +24,14 @@ const SHORT_COLUMNS: usize = 256;
 const MEDIUM: usize = 410;
 const LARGE: usize = 4096;
 const DIRECTIONS: [&str; 2] = ["Quantise", "Dequantise"];
-const IN_GGML: [(&str, BlockFormat); 2] =
+pub const IN_GGML: [(&str, BlockFormat); 2] =
     [("mxfp4", BlockFormat::MXFP4), ("nvfp4", BlockFormat::NVFP4)];
 
 pub fn run(peers: &Peers, ggml: &Ggml, chart: Option<&Path>, report: &mut Report) -> Result<()> {
     let values = normal_values(SMALL);
     in_cache(peers, ggml, &values, chart, report)?;
-    from_memory(peers, &values, report)?;
-    products(ggml, &values, report)
+    unusual(peers, &values, report)?;
+    from_memory(peers, &values, report)
 }
 
 fn in_cache(
@@ -46,7 +45,7 @@ fn in_cache(
     for &(name, format) in BlockFormat::PRESETS {
         cases.push(Case::new(name, format, COLUMNS, values, 1)?);
     }
-    // Each of these has no step of its own in one direction.
+    // Each of these takes a branch that the presets do not.
     for (name, element) in [
         ("MX of e:4, m:3, p3109", Format::builder(4, 3).specials(Specials::P3109).build()?),
         ("MX of e:3, m:4, fn_nan", Format::builder(3, 4).specials(Specials::FnNan).build()?),
@@ -86,7 +85,7 @@ fn in_cache(
                 continue;
             };
             report.figure(&format!("{name}, ggml"), peer);
-            report.ratio(name, speeds[name], ("ggml", peer), AtLeast(lead));
+            report.lead(name, speeds[name], ("ggml", peer), lead, speeds["copy"]);
             bars.push((format!("{direction} {}", name.to_uppercase()), [speeds[name], peer]));
         }
     }
@@ -131,58 +130,33 @@ fn from_memory(peers: &Peers, small: &[f32], report: &mut Report) -> Result<()> 
     Ok(())
 }
 
-fn products(ggml: &Ggml, small: &[f32], report: &mut Report) -> Result<()> {
-    let case = Case::new("mxfp4", BlockFormat::MXFP4, COLUMNS, small, COLUMNS * COLUMNS / SMALL)?;
-    let blocks = case.view(&case.bytes)?;
-    // Integers that reach 127 in every block: Q8_0 holds them, and each sum is exact in any order.
-    let mut rng = fastrand::Rng::with_seed(0xD07);
-    let activation = |index| if index % 32 == 0 { 127.0 } else { f32::from(rng.i8(-64..=64)) };
-    let vector: Vec<f32> = (0..COLUMNS).map(activation).collect();
-    let exact = |row: &[f32]| -> f64 {
-        row.iter().zip(&vector).map(|(&weight, &x)| f64::from(weight) * f64::from(x)).sum()
+/// NaNs, infinities and subnormals, beside clean values.
+fn unusual(peers: &Peers, clean: &[f32], report: &mut Report) -> Result<()> {
+    let (unusual, bytes) = (unusual_values(clean), top_bytes(clean));
+    let formats = [IN_GGML[0], IN_GGML[1], ("mxfp8_e4m3", BlockFormat::MXFP8_E4M3)];
+    let cases = |values: &[f32]| -> Result<Vec<_>> {
+        formats.iter().map(|&(name, format)| Case::new(name, format, COLUMNS, values, 1)).collect()
     };
-    let sums: Vec<f64> = case.reference.values.chunks(COLUMNS).map(exact).collect();
-    let expected = |row: usize| (sums[row % sums.len()] as f32).to_bits();
-
-    let decoded = RefCell::new(vec![0.0_f32; COLUMNS * COLUMNS]);
-    let dequantize_first = |vector: &[f32], product: &mut [f32]| {
-        let decoded = &mut decoded.borrow_mut()[..];
-        blocks.dequantize(decoded).unwrap();
-        product.iter_mut().zip(decoded.chunks(COLUMNS)).for_each(|(y, row)| *y = dot(row, vector));
-    };
-    let packed = |vector: &[f32], product: &mut [f32]| blocks.matvec(vector, product).unwrap();
-    let mut race = Race::default();
-    race.enter_by_index("first", &vector, COLUMNS, dequantize_first, expected);
-    race.enter_by_index("packed", &vector, COLUMNS, packed, expected);
-    race.enter_by_index(
-        "ggml",
-        &vector,
-        COLUMNS,
-        ggml.matvec(case.layout, case.in_ggml()?)?,
-        expected,
-    );
-    let speeds = race.run(21)?;
-
-    let [first, packed, ggml] =
-        ["first", "packed", "ggml"].map(|name| speeds[name] * COLUMNS as f64);
-    report.section("MXFP4 matrix times vector, 4096 by 4096", "billions of weights a second");
-    report.figure("ggml, with 8-bit activations", ggml);
-    report.figure("dequantising first", first);
-    report.ratio(
-        "matvec, with f32 activations",
-        packed,
-        ("dequantising first", first),
-        AtLeast(3.0),
-    );
+    let clean_cases = cases(clean)?;
+    let unusual_cases: Vec<_> =
+        unusual.iter().map(|(_, values)| cases(values)).collect::<Result<_>>()?;
+    let mut all = races(peers, &clean_cases, clean, &bytes)?;
+    for ((kind, values), cases) in unusual.iter().zip(&unusual_cases) {
+        for (all, race) in all.iter_mut().zip(races(peers, cases, values, &bytes)?) {
+            all.join(&format!("{kind}: "), race);
+        }
+    }
+    for (direction, race) in DIRECTIONS.into_iter().zip(all) {
+        let speeds = race.run(51)?;
+        report.section(&format!("{direction}, off the easy path"), SPEED);
+        for (name, _) in formats {
+            for (kind, _) in &unusual {
+                let entry = format!("{kind}: {name}");
+                report.ratio(&entry, speeds[&entry], ("clean values", speeds[name]), AtLeast(0.7));
+            }
+        }
+    }
     Ok(())
-}
-
-/// In lanes, so that the compiler vectorises it.
-fn dot(row: &[f32], vector: &[f32]) -> f32 {
-    let pairs = row.as_chunks::<32>().0.iter().zip(vector.as_chunks::<32>().0);
-    let sums: [f32; 32] =
-        pairs.fold([0.0; 32], |sums, (w, x)| array::from_fn(|i| sums[i] + w[i] * x[i]));
-    sums.iter().sum()
 }
 
 fn top_bytes(values: &[f32]) -> Vec<u8> {
@@ -213,14 +187,14 @@ fn races<'a>(
 }
 
 /// A small matrix as the reference quantises it, and some repeats of that.
-struct Case {
+pub struct Case {
     name: &'static str,
-    reference: ReferenceBlocks,
+    pub reference: ReferenceBlocks,
     tensor_scale: f32,
     /// That of the repeats, as are the bytes.
-    layout: Layout,
+    pub layout: Layout,
     /// The elements, then the scales.
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
 }
 
 impl Case {
@@ -235,7 +209,7 @@ impl Case {
         Self::with_tensor_scale(name, format, columns, values, repeats, tensor_scale)
     }
 
-    fn with_tensor_scale(
+    pub fn with_tensor_scale(
         name: &'static str,
         format: BlockFormat,
         columns: usize,
@@ -255,7 +229,7 @@ impl Case {
         Quantizer::new(self.layout).quantize(values, scales, elements).unwrap();
     }
 
-    fn view<'a>(&self, bytes: &'a [u8]) -> Result<Blocks<&'a [u8]>> {
+    pub fn view<'a>(&self, bytes: &'a [u8]) -> Result<Blocks<&'a [u8]>> {
         let (elements, scales) = bytes.split_at(self.layout.element_bytes());
         Ok(if self.layout.format().has_tensor_scale() {
             Blocks::new_two_level(self.layout, scales, elements, self.tensor_scale)?
@@ -265,7 +239,7 @@ impl Case {
     }
 
     /// What ggml writes for these values: the same blocks in its own order, with no -0.
-    fn in_ggml(&self) -> Result<Vec<u8>> {
+    pub fn in_ggml(&self) -> Result<Vec<u8>> {
         let (mut ours, mut theirs) = (self.bytes.clone(), vec![0; self.bytes.len()]);
         let unsigned_zero = |code: u8| if code == 0b1000 { 0 } else { code };
         for byte in &mut ours[..self.layout.element_bytes()] {

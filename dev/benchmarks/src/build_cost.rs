@@ -1,13 +1,12 @@
-//! What a `minifloat!` call adds to a user's debug build.
+//! What a `minifloat!` call adds to a user's debug build, beside the time that the half crate takes.
 
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
+use picofloat_benchmarks::race::median;
+use picofloat_benchmarks::report::{Report, Target};
 use xshell::{Shell, cmd};
-
-use crate::race::median;
-use crate::report::{Report, Target};
 
 const CALLS: usize = 20;
 const ROUNDS: usize = 3;
@@ -24,8 +23,11 @@ pub fn run(scratch: &Path, report: &mut Report) -> Result<()> {
     build(&sh, 0)?;
     let added = (0..ROUNDS).map(|_| Ok((build(&sh, CALLS)? - build(&sh, 0)?) / CALLS as f64));
     let added = median(added.collect::<Result<_>>()?);
+    let half = median((0..ROUNDS).map(|_| rebuild(&sh, "half")).collect::<Result<_>>()?);
     report.section("Debug build, default features", "milliseconds");
-    report.absolute(&format!("a minifloat! call, mean of {CALLS}"), added, Target::Under(75.0));
+    report.figure("the half crate alone", half);
+    let name = format!("a minifloat! call, mean of {CALLS}");
+    report.ratio(&name, added, ("half", half), Target::Under(0.2));
     Ok(())
 }
 
@@ -33,8 +35,12 @@ pub fn run(scratch: &Path, report: &mut Report) -> Result<()> {
 fn build(sh: &Shell, calls: usize) -> Result<f64> {
     let call = |bias| format!("picofloat::minifloat!(pub F{bias} < e:4, m:3, bias:{bias} >);\n");
     sh.write_file("src/lib.rs", (0..calls).map(call).collect::<String>())?;
-    cmd!(sh, "cargo clean --quiet --package scratch").quiet().run()?;
+    rebuild(sh, "scratch")
+}
+
+fn rebuild(sh: &Shell, package: &str) -> Result<f64> {
+    cmd!(sh, "cargo clean --quiet --package {package}").quiet().run()?;
     let start = Instant::now();
-    cmd!(sh, "cargo build --quiet").quiet().run()?;
+    cmd!(sh, "cargo build --quiet --package {package}").quiet().run()?;
     Ok(start.elapsed().as_secs_f64() * 1e3)
 }

@@ -5,13 +5,13 @@ use half::{bf16, f16};
 use minifloat_tables::reference;
 use picofloat::slice::{Float, Options};
 use picofloat::{Codec, E2M1, E2M3, E3M2, E4M3, E5M2, Minifloat, packed, random_bits};
+use picofloat_benchmarks::race::{Output, Race};
+use picofloat_benchmarks::report::Report;
+use picofloat_benchmarks::report::Target::AtLeast;
+use picofloat_benchmarks::{SMALL, SPEED, normal_values};
 
 use crate::peers::Peers;
 use crate::pytorch::PyTorch;
-use crate::race::{Output, Race};
-use crate::report::Report;
-use crate::report::Target::AtLeast;
-use crate::slices::{SMALL, SPEED, normal_values};
 
 const ROUNDS: usize = 101;
 

@@ -1,4 +1,4 @@
-//! ggml's own shared libraries.
+//! ggml's row functions, in a library that xtask builds from its source.
 
 #![expect(unsafe_code, reason = "ggml is a dynamic library")]
 
@@ -6,7 +6,7 @@ use std::ffi::c_int;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use libloading::{Library, library_filename};
+use libloading::Library;
 use picofloat::block::{Layout, ggml};
 
 /// Takes an input, an output and the number of values.
@@ -18,23 +18,16 @@ type Dot = unsafe extern "C" fn(c_int, &mut f32, usize, *const u8, usize, *const
 const Q8_VALUES: usize = 32;
 const Q8_BYTES: usize = 2 + Q8_VALUES;
 
-pub struct Ggml {
-    base: Library,
-    cpu: Library,
-}
+pub struct Ggml(Library);
 
 impl Ggml {
-    pub fn load(folder: &Path) -> Result<Self> {
-        let load = |name: &str| {
-            let path = folder.join(library_filename(name));
-            // SAFETY: its initialisers ask nothing of us.
-            let library = unsafe { Library::new(&path) };
-            library.with_context(|| format!("cannot load {}", path.display()))
-        };
-        let (base, cpu) = (load("ggml-base")?, load("ggml-cpu")?);
+    pub fn load(path: &Path) -> Result<Self> {
+        // SAFETY: its initialisers ask nothing of us.
+        let library = unsafe { Library::new(path) };
+        let library = library.with_context(|| format!("cannot load {}", path.display()))?;
         // SAFETY: the signature is that in `ggml-cpu.h`. It fills the tables that products read.
-        unsafe { cpu.get::<unsafe extern "C" fn()>(b"ggml_cpu_init")?() };
-        Ok(Self { base, cpu })
+        unsafe { library.get::<unsafe extern "C" fn()>(b"ggml_cpu_init")?() };
+        Ok(Self(library))
     }
 
     /// `name` is ggml's for the layout's format.
@@ -54,14 +47,19 @@ impl Ggml {
         self.conversion(format!("dequantize_row_{name}"), layout)
     }
 
-    /// An MXFP4 matrix times a vector, which is first quantised to Q8_0, as in ggml's own products.
-    pub fn matvec(&self, layout: Layout, matrix: Vec<u8>) -> Result<impl Fn(&[f32], &mut [f32])> {
+    /// A matrix times a vector, which is first quantised to Q8_0, as in ggml's own products.
+    pub fn matvec(
+        &self,
+        name: &str,
+        layout: Layout,
+        matrix: Vec<u8>,
+    ) -> Result<impl Fn(&[f32], &mut [f32]) + use<'_>> {
         let (rows, columns) = layout.shape();
         assert_eq!(matrix.len(), ggml::bytes(layout)?);
         // SAFETY: the signatures are those in ggml's `quants.h`.
         let (quantize, dot) = unsafe {
-            let quantize = self.cpu.get::<ConvertRow<f32, u8>>(b"quantize_row_q8_0")?;
-            (quantize, self.cpu.get::<Dot>(b"ggml_vec_dot_mxfp4_q8_0")?)
+            let quantize = self.0.get::<ConvertRow<f32, u8>>(b"quantize_row_q8_0")?;
+            (quantize, self.0.get::<Dot>(format!("ggml_vec_dot_{name}_q8_0").as_bytes())?)
         };
         Ok(move |vector: &[f32], product: &mut [f32]| {
             assert_eq!(vector.len(), columns);
@@ -85,8 +83,7 @@ impl Ggml {
         let (values, bytes) = (layout.shape().0 * layout.shape().1, ggml::bytes(layout)?);
         let len = move |size| if size == 1 { bytes } else { values };
         // SAFETY: the signature is that in `ggml-quants.h`.
-        let convert =
-            unsafe { self.base.get::<ConvertRow<I, O>>(symbol.to_lowercase().as_bytes()) }?;
+        let convert = unsafe { self.0.get::<ConvertRow<I, O>>(symbol.to_lowercase().as_bytes()) }?;
         Ok(move |input: &[I], output: &mut [O]| {
             assert_eq!((input.len(), output.len()), (len(size_of::<I>()), len(size_of::<O>())));
             // SAFETY: the slices are distinct, and each holds this many values.

@@ -4,23 +4,24 @@ mod arithmetic;
 mod blocks;
 mod build_cost;
 mod chart;
+mod cliffs;
 mod conversions;
 mod ggml;
 mod peers;
+mod products;
 mod pytorch;
-mod race;
-mod report;
 mod slices;
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
+use picofloat::__private::Level;
+use picofloat_benchmarks::report::Report;
 
 use crate::ggml::Ggml;
 use crate::peers::Peers;
 use crate::pytorch::PyTorch;
-use crate::report::Report;
 
 /// Measures on one thread, checks every output, and prints each figure beside its target.
 #[derive(Parser)]
@@ -33,13 +34,16 @@ struct Args {
     /// Draw the chart of the `blocks` suite, as SVG, in this file.
     #[arg(long)]
     chart: Option<PathBuf>,
+    /// The CPU that the peers are built for, to which picofloat is held.
+    #[arg(long, hide = true)]
+    cpu: String,
     /// The built library of peers.
     #[arg(long, hide = true)]
     peers: PathBuf,
     /// PyTorch's CPU library.
     #[arg(long, hide = true)]
     pytorch: Option<PathBuf>,
-    /// The folder of ggml's libraries.
+    /// The built library of ggml.
     #[arg(long, hide = true)]
     ggml: Option<PathBuf>,
     /// A folder for scratch builds, outside any workspace.
@@ -61,11 +65,23 @@ enum Suite {
 
 fn main() -> Result<()> {
     let args = Args::parse();
+    let level = match args.cpu.as_str() {
+        "x86-64-v3" => Level::Avx2,
+        "x86-64-v4" => Level::Avx512,
+        _ => Level::current(),
+    };
+    ensure!(level.is_available(), "this machine cannot run code for {}", args.cpu);
+    println!("\n==== picofloat at {level:?}, and its peers built for {}", args.cpu);
+    level.force(|| run(args))
+}
+
+fn run(args: Args) -> Result<()> {
     let peers = Peers::load(&args.peers)?;
     let mut report = Report::default();
     match args.suite {
         Suite::Slices => {
             slices::run(&peers, &mut report)?;
+            cliffs::run(&peers, &mut report)?;
             build_cost::run(&args.scratch, &mut report)?;
         }
         Suite::Conversions => {
@@ -75,11 +91,9 @@ fn main() -> Result<()> {
         Suite::Blocks => {
             let ggml = Ggml::load(&args.ggml.context("this suite needs ggml")?)?;
             blocks::run(&peers, &ggml, args.chart.as_deref(), &mut report)?;
+            products::run(&ggml, &mut report)?;
         }
         Suite::Arithmetic => arithmetic::run(&peers, &mut report)?,
     }
-    let misses = report.misses();
-    println!("\nTargets missed: {misses}");
-    ensure!(!args.check || misses == 0, "not every target was met");
-    Ok(())
+    report.finish(args.check)
 }

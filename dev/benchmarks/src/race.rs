@@ -10,6 +10,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use half::{bf16, f16};
+use picofloat::E4M3;
 
 /// A turn repeats its conversion for about this long, and at least once.
 const TURN: Duration = Duration::from_micros(300);
@@ -29,6 +30,7 @@ macro_rules! impl_output {
         }
     )*};
 }
+impl_output!(E4M3: E4M3::to_bits);
 impl_output!(u8: identity, u16: identity, f32: f32::to_bits, f16: f16::to_bits, bf16: bf16::to_bits);
 
 trait Candidate {

@@ -1,5 +1,9 @@
 //! Prints figures beside their targets, and counts the misses.
 
+use anyhow::{Result, ensure};
+
+pub const SHARE_OF_COPY: f64 = 0.85;
+
 /// What a figure must be.
 #[derive(Clone, Copy)]
 pub enum Target {
@@ -35,8 +39,21 @@ impl Report {
         println!("{}  {ratio:>5.2} x {:<22} {verdict}", row(name, figure), baseline.0);
     }
 
-    pub fn misses(&self) -> usize {
-        self.misses
+    /// A figure that must be `lead` times a peer's. Where that would pass the copy's speed, it must
+    /// be [`SHARE_OF_COPY`] of the copy's instead.
+    pub fn lead(&mut self, name: &str, figure: f64, peer: (&str, f64), lead: f64, copy: f64) {
+        if lead * peer.1 > copy {
+            self.ratio(name, figure, ("copy", copy), Target::AtLeast(SHARE_OF_COPY));
+        } else {
+            self.ratio(name, figure, peer, Target::AtLeast(lead));
+        }
+    }
+
+    /// Says how many targets were missed, and with `check` fails if any was.
+    pub fn finish(self, check: bool) -> Result<()> {
+        println!("\nTargets missed: {}", self.misses);
+        ensure!(!check || self.misses == 0, "not every target was met");
+        Ok(())
     }
 
     fn judge(&mut self, figure: f64, target: Target) -> String {
@@ -50,7 +67,7 @@ impl Report {
 }
 
 fn row(name: &str, figure: f64) -> String {
-    format!("  {name:<38} {figure:>7.2}")
+    format!("  {name:<42} {figure:>7.2}")
 }
 
 #[test]
@@ -58,9 +75,13 @@ fn misses_are_counted() {
     let mut report = Report::default();
     report.ratio("met", 8.0, ("peer", 2.0), Target::AtLeast(4.0));
     report.absolute("met", 74.0, Target::Under(75.0));
-    assert_eq!(report.misses(), 0);
+    report.lead("met", 8.5, ("peer", 3.0), 4.0, 10.0);
+    assert_eq!(report.misses, 0);
+    report.lead("planted", 8.4, ("peer", 3.0), 4.0, 10.0);
+    report.lead("planted", 8.5, ("peer", 2.4), 4.0, 10.0);
     report.ratio("planted", 7.9, ("peer", 2.0), Target::AtLeast(4.0));
     report.absolute("planted", 75.0, Target::Under(75.0));
     report.absolute("planted", f64::NAN, Target::Under(75.0));
-    assert_eq!(report.misses(), 3);
+    assert_eq!(report.misses, 5);
+    assert!(report.finish(true).is_err());
 }

@@ -1,22 +1,21 @@
 //! Slices of `f32` to codes and back: in the cache, and from memory.
 
 use std::collections::HashMap;
-use std::f32::consts::TAU;
 
 use anyhow::Result;
+use picofloat::__private::Level;
 use picofloat::{Bits, Codec, E4M3, E5M2, Format, Minifloat, Overflow, Policy, Rounding, Specials};
+use picofloat_benchmarks::race::{Output, Race};
+use picofloat_benchmarks::report::Report;
+use picofloat_benchmarks::report::SHARE_OF_COPY;
+use picofloat_benchmarks::report::Target::AtLeast;
+use picofloat_benchmarks::{LARGE, SMALL, SPEED, normal_values};
 use picofloat_testkit::{GoldenTable, with_predefined};
 
 use crate::peers::Peers;
-use crate::race::{Output, Race};
-use crate::report::Report;
-use crate::report::Target::AtLeast;
 
-pub const SMALL: usize = 16 << 10;
-const LARGE: usize = 64 << 20;
 const ENCODING_PEERS: &[&str] = &["NumKong", "minifloat", "float8", "microfloat"];
 const DECODING_PEERS: &[&str] = &["NumKong", "minifloat", "float8", "microfloat", "table"];
-pub const SPEED: &str = "billions of values a second";
 
 pub fn run(peers: &Peers, report: &mut Report) -> Result<()> {
     let values = normal_values(LARGE);
@@ -24,6 +23,10 @@ pub fn run(peers: &Peers, report: &mut Report) -> Result<()> {
     encode_in_cache(peers, &small, report)?;
     decode_in_cache(peers, &small, report)?;
     from_memory(peers, &values, report)
+}
+
+pub fn has_avx512() -> bool {
+    matches!(Level::current(), Level::Avx512 | Level::Avx512Vbmi | Level::Avx512Bf16)
 }
 
 fn encode_in_cache(peers: &Peers, values: &[f32], report: &mut Report) -> Result<()> {
@@ -38,17 +41,31 @@ fn encode_in_cache(peers: &Peers, values: &[f32], report: &mut Report) -> Result
     }
     for case in headline.iter().chain(&custom).chain(&others) {
         match case.codec.format().bits() {
-            ..=8 => case.enter_encoder::<u8>(&mut race, values),
-            _ => case.enter_encoder::<u16>(&mut race, values),
+            ..=8 => case.enter_encoder::<u8>(&mut race, &case.name, values),
+            _ => case.enter_encoder::<u16>(&mut race, &case.name, values),
         }
+    }
+    for case in headline.iter().filter(|_| has_avx512()) {
+        let encode = |values: &[f32], codes: &mut [u8]| {
+            Level::Avx2.force(|| case.codec.encode_slice(values, codes)).unwrap();
+        };
+        race.enter(case.name_by("AVX2"), values, encode, |value| case.code_of(value));
     }
     let speeds = race.run(51)?;
 
     report.section("Encode, 16 Ki values", SPEED);
     report_narrow(report, &speeds, ENCODING_PEERS, 4.0, &headline, &custom);
+    for case in headline.iter().filter(|_| has_avx512()) {
+        let held = ("held to AVX2", speeds[&case.name_by("AVX2")]);
+        report.lead(&case.name, speeds[&case.name], held, 1.3, speeds["copy"]);
+    }
     let (peer, speed) = fastest(&speeds, ENCODING_PEERS, &headline[0]);
     for case in &others {
-        report.ratio(&case.name, speeds[&case.name], (&peer, speed), AtLeast(1.0));
+        if case.codec.format() == E4M3::FORMAT {
+            report.ratio(&case.name, speeds[&case.name], ("E4M3", speeds["E4M3"]), AtLeast(0.5));
+        } else {
+            report.ratio(&case.name, speeds[&case.name], (&peer, speed), AtLeast(1.0));
+        }
     }
     Ok(())
 }
@@ -65,11 +82,15 @@ fn decode_in_cache(peers: &Peers, values: &[f32], report: &mut Report) -> Result
             race.enter(case.name_by(peer), codes, decode, |code| case.table.decode(code.into()));
         }
     }
-    cases().zip(&codes).for_each(|(case, codes)| case.enter_decoder(&mut race, codes));
+    cases().zip(&codes).for_each(|(case, codes)| case.enter_decoder(&mut race, &case.name, codes));
     let speeds = race.run(101)?;
 
     report.section("Decode, 16 Ki values", SPEED);
     report_narrow(report, &speeds, DECODING_PEERS, 3.3, &headline, &custom);
+    for case in headline.iter().filter(|_| has_avx512()) {
+        let copy = ("copy", speeds["copy"]);
+        report.ratio(&case.name, speeds[&case.name], copy, AtLeast(SHARE_OF_COPY));
+    }
     Ok(())
 }
 
@@ -87,7 +108,7 @@ fn report_narrow(
             report.figure(&name, speeds[&name]);
         }
         let (peer, speed) = fastest(speeds, peers, case);
-        report.ratio(&case.name, speeds[&case.name], (&peer, speed), AtLeast(lead));
+        report.lead(&case.name, speeds[&case.name], (&peer, speed), lead, speeds["copy"]);
     }
     for case in custom {
         report.ratio(&case.name, speeds[&case.name], ("E4M3", speeds["E4M3"]), AtLeast(0.85));
@@ -106,15 +127,15 @@ fn from_memory(peers: &Peers, values: &[f32], report: &mut Report) -> Result<()>
     enter_narrowing_copy(&mut encoding, peers, values)?;
     enter_widening_copy(&mut decoding, peers, &codes[0])?;
     for (case, codes) in headline.iter().zip(&codes) {
-        case.enter_encoder::<u8>(&mut encoding, values);
-        case.enter_decoder(&mut decoding, codes);
+        case.enter_encoder::<u8>(&mut encoding, &case.name, values);
+        case.enter_decoder(&mut decoding, &case.name, codes);
     }
     for (title, race) in [("Encode, 64 Mi values", encoding), ("Decode, 64 Mi values", decoding)] {
         let speeds = race.run(9)?;
         report.section(title, SPEED);
         report.figure("copy", speeds["copy"]);
         for case in &headline {
-            report.ratio(&case.name, speeds[&case.name], ("copy", speeds["copy"]), AtLeast(0.8));
+            report.ratio(&case.name, speeds[&case.name], ("copy", speeds["copy"]), AtLeast(0.9));
         }
     }
     Ok(())
@@ -139,10 +160,10 @@ pub fn enter_widening_copy<'a>(
 }
 
 /// A format and policy. `picofloat::slice` runs the same kernels as its codec.
-struct Case {
-    name: String,
-    codec: Codec,
-    table: GoldenTable,
+pub struct Case {
+    pub name: String,
+    pub codec: Codec,
+    pub table: GoldenTable,
 }
 
 impl Case {
@@ -160,36 +181,41 @@ impl Case {
         Ok(Self::new(name, format, Policy::default_for(format)))
     }
 
-    fn name_by(&self, peer: &str) -> String {
+    pub fn name_by(&self, peer: &str) -> String {
         format!("{}, {peer}", self.name)
     }
 
-    fn code_of(&self, value: f32) -> u32 {
+    pub fn code_of(&self, value: f32) -> u32 {
         self.table.encode(value.to_bits())
     }
 
     /// Input for a decoder. An unsigned format gets magnitudes, or half of it would be zero or NaN.
-    fn codes_of(&self, values: &[f32]) -> Vec<u8> {
+    pub fn codes_of(&self, values: &[f32]) -> Vec<u8> {
         let signed = self.codec.format().is_signed();
         let code = |&value: &f32| self.codec.encode(if signed { value } else { value.abs() }) as u8;
         values.iter().map(code).collect()
     }
 
-    fn enter_encoder<'a, B: Bits + Output>(&'a self, race: &mut Race<'a>, values: &'a [f32]) {
+    pub fn enter_encoder<'a, B: Bits + Output>(
+        &'a self,
+        race: &mut Race<'a>,
+        name: &str,
+        values: &'a [f32],
+    ) {
         let encode =
             |values: &[f32], codes: &mut [B]| self.codec.encode_slice(values, codes).unwrap();
-        race.enter(&self.name, values, encode, |value| self.code_of(value));
+        race.enter(name, values, encode, |value| self.code_of(value));
     }
 
-    fn enter_decoder<'a>(&'a self, race: &mut Race<'a>, codes: &'a [u8]) {
+    pub fn enter_decoder<'a>(&'a self, race: &mut Race<'a>, name: &str, codes: &'a [u8]) {
         let decode =
             |codes: &[u8], values: &mut [f32]| self.codec.decode_slice(codes, values).unwrap();
-        race.enter(&self.name, codes, decode, |code| self.table.decode(code.into()));
+        race.enter(name, codes, decode, |code| self.table.decode(code.into()));
     }
 }
 
 /// The formats that every peer has.
-fn headline() -> [Case; 2] {
+pub fn headline() -> [Case; 2] {
     [Case::of::<E4M3>("E4M3"), Case::of::<E5M2>("E5M2")]
 }
 
@@ -230,11 +256,4 @@ fn others() -> Result<Vec<Case>> {
     let headline = headline().map(|case| case.codec);
     cases.retain(|case| case.codec.format().bits() <= 16 && !headline.contains(&case.codec));
     Ok(cases)
-}
-
-/// Seeded standard normal values, by the Box-Muller transform. No peer's NaN defect shows on them.
-pub fn normal_values(len: usize) -> Vec<f32> {
-    let mut rng = fastrand::Rng::with_seed(0xBE7C);
-    let value = |_| (-2.0 * (1.0 - rng.f32()).ln()).sqrt() * (TAU * rng.f32()).cos();
-    (0..len).map(value).collect()
 }

@@ -1,12 +1,16 @@
-//! The peers and the limits, built for x86-64-v3 and loaded by the benchmarks.
+//! The peers and the limits, built for one CPU and loaded by the benchmarks.
 //!
 //! Each export here is named `<peer>_<format>_<direction>` and converts `len` elements. Where the
 //! wide side is not `f32`, its name comes before the format's.
 
 mod arithmetic;
+mod numkong_kernels;
 
+use std::ffi::c_int;
 use std::slice;
 use std::sync::LazyLock;
+
+use crate::numkong_kernels::{BF16, Cast, E4M3, E5M2, F16, F32};
 
 macro_rules! export {
     ($name:ident, $from:ty => $to:ty, $convert:expr) => {
@@ -48,18 +52,26 @@ fn each<I: Copy, O>(convert: impl Fn(I) -> O) -> impl Fn(&[I], &mut [O]) {
     move |input, output| output.iter_mut().zip(input).for_each(|(to, &from)| *to = convert(from))
 }
 
-export!(numkong_e4m3_encode, f32 => numkong::e4m3, numkong::cast);
-export!(numkong_e4m3_decode, numkong::e4m3 => f32, numkong::cast);
-export!(numkong_e5m2_encode, f32 => numkong::e5m2, numkong::cast);
-export!(numkong_e5m2_decode, numkong::e5m2 => f32, numkong::cast);
-export!(numkong_f16_e4m3_encode, numkong::f16 => numkong::e4m3, numkong::cast);
-export!(numkong_f16_e4m3_decode, numkong::e4m3 => numkong::f16, numkong::cast);
-export!(numkong_f16_e5m2_encode, numkong::f16 => numkong::e5m2, numkong::cast);
-export!(numkong_f16_e5m2_decode, numkong::e5m2 => numkong::f16, numkong::cast);
-export!(numkong_bf16_e4m3_encode, numkong::bf16 => numkong::e4m3, numkong::cast);
-export!(numkong_bf16_e4m3_decode, numkong::e4m3 => numkong::bf16, numkong::cast);
-export!(numkong_bf16_e5m2_encode, numkong::bf16 => numkong::e5m2, numkong::cast);
-export!(numkong_bf16_e5m2_decode, numkong::e5m2 => numkong::bf16, numkong::cast);
+fn numkong<I, O>(from: c_int, to: c_int) -> impl Fn(&[I], &mut [O]) {
+    static KERNEL: LazyLock<Cast> = LazyLock::new(numkong_kernels::cast);
+    // SAFETY: each export gives slices of one length, whose elements are of these types.
+    move |input, output| unsafe {
+        KERNEL(input.as_ptr().cast(), from, input.len(), output.as_mut_ptr().cast(), to)
+    }
+}
+
+export!(numkong_e4m3_encode, f32 => u8, numkong(F32, E4M3));
+export!(numkong_e4m3_decode, u8 => f32, numkong(E4M3, F32));
+export!(numkong_e5m2_encode, f32 => u8, numkong(F32, E5M2));
+export!(numkong_e5m2_decode, u8 => f32, numkong(E5M2, F32));
+export!(numkong_f16_e4m3_encode, u16 => u8, numkong(F16, E4M3));
+export!(numkong_f16_e4m3_decode, u8 => u16, numkong(E4M3, F16));
+export!(numkong_f16_e5m2_encode, u16 => u8, numkong(F16, E5M2));
+export!(numkong_f16_e5m2_decode, u8 => u16, numkong(E5M2, F16));
+export!(numkong_bf16_e4m3_encode, u16 => u8, numkong(BF16, E4M3));
+export!(numkong_bf16_e4m3_decode, u8 => u16, numkong(E4M3, BF16));
+export!(numkong_bf16_e5m2_encode, u16 => u8, numkong(BF16, E5M2));
+export!(numkong_bf16_e5m2_decode, u8 => u16, numkong(E5M2, BF16));
 export_scalar!(minifloat_e4m3_encode, minifloat_e4m3_decode, minifloat::F8E4M3FN);
 export_scalar!(minifloat_e5m2_encode, minifloat_e5m2_decode, minifloat::F8E5M2);
 export_scalar!(float8_e4m3_encode, float8_e4m3_decode, float8::F8E4M3);
