@@ -27,7 +27,7 @@ pub fn run(scratch: &Path, report: &mut Report) -> Result<()> {
     report.section("Debug build, default features", "milliseconds");
     report.figure("the half crate alone", half);
     let name = format!("a minifloat! call, mean of {CALLS}");
-    report.ratio(&name, added, ("half", half), Target::Under(0.2));
+    report.ratio(&name, added, ("half", half), Target::Under(0.175));
     Ok(())
 }
 
