@@ -70,7 +70,7 @@ pub fn prefetch(address: *const u8) {
     }
 }
 
-/// Keeps indices from the compiler, which would make two shuffles of a constant one.
+/// Keeps a constant from the compiler, which would turn the instruction that uses it into shuffles.
 #[inline]
 #[target_feature(enable = "avx")]
 fn hide(mut vector: __m256i) -> __m256i {
@@ -121,6 +121,23 @@ impl Vector for Ymm {
                 _ => _mm256_set1_epi32(value as i32),
             }
         })
+    }
+
+    /// There are too few registers, and loading them again beats spilling others.
+    #[inline(always)]
+    fn load_for_row(floats: &[f32]) -> [Self; 8] {
+        let mut offset = 0_usize;
+        // SAFETY: the assembly is empty, so the offset stays 0.
+        let floats = unsafe {
+            asm!("/* {} */", inout(reg) offset, options(nomem, nostack, preserves_flags));
+            core::slice::from_raw_parts(floats.as_ptr().add(offset), floats.len())
+        };
+        read(floats)
+    }
+
+    #[inline(always)]
+    fn split_bf16s(self) -> [Self; 2] {
+        [self.shl::<32>(16), self & Self(unsafe { hide(Self::splat::<32>(0xFFFF_0000).0) })]
     }
 
     #[inline(always)]

@@ -216,10 +216,11 @@ impl FewRows for NibbleProducts<'_> {
         let factors = each!(4, |row| &rows.row(first + row.min(count - 1)).1.values[..blocks]);
         let (mut totals, whole) = ([V::zero(); 4], bytes / V::BYTES);
         for index in 0..whole {
-            let (x, block) = (read(&vector[index * step..]), (index * step) >> shift);
+            let (x, block) = (&vector[index * step..], (index * step) >> shift);
             each!(4, |row| if row < count {
                 let codes = &codes[row][index * V::BYTES..];
                 rows.prefetch_next::<V>(codes);
+                let x = V::load_for_row(x);
                 let factors = V::load(&factors[row][block..]).permute(block_of_lane);
                 totals[row] = sum_of_eight(V::load(codes), table, x).mul_add(factors, totals[row]);
             });

@@ -111,6 +111,12 @@ pub trait Vector:
         vector[0]
     }
 
+    /// Eight vectors that several rows need. The compiler may keep them in registers.
+    #[inline(always)]
+    fn load_for_row(floats: &[f32]) -> [Self; 8] {
+        read(floats)
+    }
+
     /// Each quad comes from `stride` bytes after the one before.
     #[inline(always)]
     fn load_quads(bytes: &[u8], _stride: usize) -> Self {
