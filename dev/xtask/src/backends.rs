@@ -42,7 +42,7 @@ pub fn cargo<'a>(sh: &'a Shell, verb: &str) -> Result<Cmd<'a>> {
     tools::debian(sh, &["g++", "libvulkan1", "mesa-vulkan-drivers"])?;
     let cargo = cmd!(
         sh,
-        "cargo {verb} -p picofloat-backend-tests --config dev/backend-tests/optimised.toml"
+        "cargo {verb} --profile test -p picofloat-backend-tests --config dev/backend-tests/optimised.toml"
     );
     // Mesa's layer for choosing a display's GPU complains where there is no desktop.
     Ok(cargo.env("NODEVICE_SELECT", "1"))

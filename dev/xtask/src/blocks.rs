@@ -58,7 +58,7 @@ fn save_weights(sh: &Shell, folder: &Path) -> Result<PathBuf> {
 }
 
 fn task<'a>(sh: &'a Shell, python: &Path, name: &str, weights: Option<&Path>) -> Result<Cmd<'a>> {
-    cmd!(sh, "cargo build --quiet -p picofloat-block-driver").run()?;
+    cmd!(sh, "cargo build --quiet --profile test -p picofloat-block-driver").run()?;
     // Cargo puts it beside this program, wherever the target folder is.
     let driver = std::env::current_exe()?.with_file_name("picofloat-block-driver");
     let weights = weights.iter().flat_map(|file| [Path::new("--weights"), file]);

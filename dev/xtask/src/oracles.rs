@@ -15,7 +15,7 @@ pub fn python(sh: &Shell) -> Result<PathBuf> {
 /// Builds the CLI, from which the oracles read the golden table.
 pub fn cli(sh: &Shell) -> Result<PathBuf> {
     // Naming a test gives the dependencies the features that `cargo test` has already built.
-    cmd!(sh, "cargo build --bin picofloat --test generate").run()?;
+    cmd!(sh, "cargo build --profile test --bin picofloat --test generate").run()?;
     // Cargo puts the CLI beside this program, wherever the target folder is.
     Ok(std::env::current_exe()?.with_file_name("picofloat"))
 }

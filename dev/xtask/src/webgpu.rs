@@ -60,7 +60,8 @@ fn dawn(sh: &Shell) -> Result<PathBuf> {
 /// Naming the tests' package too gives wgpu the features that it was already built with.
 fn rust_example(sh: &Shell) -> Result<()> {
     let example = "picofloat-wgpu-example";
-    cmd!(sh, "cargo build -p picofloat-backend-tests -p {example} --bin {example}").run()?;
+    cmd!(sh, "cargo build --profile test -p picofloat-backend-tests -p {example} --bin {example}")
+        .run()?;
     let target = sh.var("CARGO_TARGET_DIR").unwrap_or("target".into());
     Ok(sh.cmd(sh.current_dir().join(target).join("debug").join(example)).run()?)
 }
