@@ -25,6 +25,7 @@ mod layout;
 mod portable;
 mod quantizer;
 mod runs;
+mod search;
 pub mod swizzle;
 #[cfg(feature = "rayon")]
 mod threads;

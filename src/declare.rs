@@ -1,4 +1,4 @@
-//! `minifloat!`, and the items that it pastes into every type.
+//! `minifloat!` and `block_format!`, and the items that they paste.
 
 /// Declares a floating-point type from a spec.
 ///
@@ -57,6 +57,34 @@
 macro_rules! minifloat {
     ($($declarations:tt)*) => {
         $crate::__private::declare!($crate $($declarations)*);
+    };
+}
+
+/// Declares a [`BlockFormat`](crate::block::BlockFormat) constant from a block spec.
+///
+/// ```
+/// use picofloat::block::BlockFormat;
+///
+/// picofloat::block_format! {
+///     /// Attributes, docs and visibility pass through.
+///     pub MX5 < element: < e:2, m:2, finite >, scale: ue8m0, span: 32, rule: even >;
+///     FP4 < element: e2m1, scale: ue4m3, span: 16, tensor_scale >;
+/// }
+///
+/// assert_eq!((MX5.element_bits(), FP4), (5, BlockFormat::NVFP4));
+/// ```
+///
+/// | Option | Value |
+/// |---|---|
+/// | `element:` | A predefined format's name, the options of [`minifloat!`] in `< >`, or `int2` to `int16`. |
+/// | `scale:` | A format, written in the same way, or `f32`. |
+/// | `span:` | A number of neighbours in a row, `row`, `tensor`, or rows by columns such as `16x16`. |
+/// | `tensor_scale` | Adds an `f32` for the whole tensor, as in NVFP4. |
+/// | `rule:` | Optionally, a [`ScaleRule`](crate::block::ScaleRule) in lower case. |
+#[macro_export]
+macro_rules! block_format {
+    ($($declarations:tt)*) => {
+        $crate::__private::declare_blocks!($crate $($declarations)*);
     };
 }
 
@@ -307,6 +335,14 @@ pub const fn checked_format(builder: crate::FormatBuilder) -> crate::Format {
         Ok(format) => format,
         Err(_) => panic!("minifloat! checks each format before it declares a type"),
     }
+}
+
+/// Unwraps a block format that the macro has already checked.
+pub const fn checked_block_format(
+    format: Result<crate::block::BlockFormat, crate::block::BlockFormatError>,
+) -> crate::block::BlockFormat {
+    let Ok(format) = format else { panic!("block_format! checks each format that it declares") };
+    format
 }
 
 /// Unwraps a vendor's policy that the macro has already checked.

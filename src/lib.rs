@@ -80,10 +80,12 @@ pub mod __private {
     pub use defmt;
     #[cfg(feature = "half")]
     pub use half;
-    pub use picofloat_macros::declare;
+    pub use picofloat_macros::{declare, declare_blocks};
 
     pub use crate::arch::Level;
-    pub use crate::declare::{assert_same_layout, checked_format, like, variables};
+    pub use crate::declare::{
+        assert_same_layout, checked_block_format, checked_format, like, variables,
+    };
     pub use crate::interop::private as interop;
     pub use crate::lut::floats;
     #[cfg(feature = "num-traits")]

@@ -60,7 +60,7 @@ pub fn info(arguments: &InfoArguments, out: &mut impl Write) -> Result<()> {
         AnySpec::Blocks(spec) => {
             let Parts { element, scale, span } = Parts::of(spec.format());
             let facts = vec![("element", element), ("scale", scale), ("shared by", span)];
-            (spec.to_string(), facts, json::blocks(&spec))
+            (spec.definition(), facts, json::blocks(&spec))
         }
         AnySpec::Elements(spec) => {
             let format = spec.format();

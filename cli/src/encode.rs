@@ -41,7 +41,7 @@ pub struct Arguments {
     /// Divide by this before an element format; `max` fits each tensor to the format's range
     #[arg(long, value_name = "NUMBER|max", value_parser = parse_scaling)]
     scale: Option<Scaling>,
-    /// How an MX format chooses a block's scale [default: floor]
+    /// How a block's scale is chosen. `search` has the least error. For MX formats [default: floor]
     #[arg(long, value_parser = one_of(ScaleRule::ALL, ScaleRule::keyword))]
     rule: Option<ScaleRule>,
     /// Copy, from safetensors, the tensors whose names contain this; may be repeated
@@ -89,6 +89,8 @@ pub fn run(arguments: Arguments, out: &mut impl Write) -> Result<()> {
 
 fn print(report: &EncodeReport, out: &mut impl Write) -> Result<()> {
     let EncodeReport { spec, rule, layout, total, tensors, left, .. } = report;
+    // A spec in full has its rule in it.
+    let rule = &rule.filter(|_| !spec.contains('<'));
     let flags = [("rule", rule), ("layout", layout)];
     let flags = flags.iter().filter_map(|(flag, word)| Some(format!(" --{flag} {}", (**word)?)));
     writeln!(out, "{spec}{}\n", String::from_iter(flags))?;

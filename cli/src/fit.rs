@@ -22,7 +22,7 @@ Examples:
 pub struct Arguments {
     #[command(flatten)]
     data: data::Arguments,
-    /// Rank formats of this width, 2 to 19
+    /// Rank formats of this width, 2 to 19, and block formats whose elements have it
     #[arg(long, value_name = "N", group = "goal")]
     #[arg(value_parser = clap::value_parser!(u32).range(2..=19))]
     bits: Option<u32>,
@@ -79,7 +79,8 @@ fn print(report: &FitReport, out: &mut impl Write) -> Result<()> {
     header.extend(Metric::ALL.iter().map(|metric| metric.keyword().into()));
     header.extend(["saturated", "vanished"].map(String::from));
     let cells = |row: &RankedFormat| {
-        let mut cells = vec![row.name.clone(), row.bits.to_string()];
+        let bits = (row.bits_per_value * 100.0).round() / 100.0;
+        let mut cells = vec![row.name.clone(), bits.to_string()];
         cells.extend(Metric::ALL.iter().map(|&metric| metric.format_error(row.error(metric))));
         cells.extend([row.saturated, row.vanished].map(|count| count.to_string()));
         cells.extend((!row.loses.is_empty()).then(|| format!("loses {}", row.loses.join(", "))));
@@ -87,5 +88,11 @@ fn print(report: &FitReport, out: &mut impl Write) -> Result<()> {
     };
     let rows = [header].into_iter().chain(report.ranking.iter().map(cells));
     terminal::table(&Vec::from_iter(rows), out)?;
-    Ok(writeln!(out, "\n{}", report.declaration)?)
+    writeln!(out)?;
+    let mut above_fitted = report.ranking.iter().take_while(|row| row.kind != "fitted");
+    let best_blocks = above_fitted.find(|row| row.kind == "block");
+    if let Some(spec) = best_blocks.and_then(|row| row.spec.as_ref()) {
+        writeln!(out, "block_format!(pub {spec});")?;
+    }
+    Ok(writeln!(out, "{}", report.declaration)?)
 }

@@ -102,7 +102,10 @@ pub fn run(arguments: &Arguments, out: &mut impl Write) -> Result<()> {
     write_files(&files)?;
     let written = Vec::from_iter(files.iter().map(|(path, _)| path.display().to_string()));
 
-    let spec = either!(&generator, |spec, _| spec.to_string());
+    let spec = match &generator {
+        AnyGenerator::Elements(spec, _) => spec.to_string(),
+        AnyGenerator::Blocks(spec, _) => AnySpec::Blocks(spec.clone()).to_string(),
+    };
     if arguments.json {
         return terminal::json(&serde_json::json!({ "spec": spec, "files": written }), out);
     }

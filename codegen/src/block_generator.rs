@@ -1,6 +1,6 @@
 //! The source of a block format.
 
-use minifloat_tables::block::{Element, Scale, Span, rule};
+use minifloat_tables::block::{Element, Scale, ScaleRule, Span, rule};
 
 use crate::part::PartSelection;
 use crate::program::block::BlockProgram;
@@ -25,9 +25,16 @@ pub struct BlockGenerator {
 }
 
 impl BlockGenerator {
-    /// Takes any element under a scale of one byte, in runs of 8, 16, 32, 64, 128 or 256.
+    /// Takes any element under a scale of one byte, in runs of 8, 16, 32, 64, 128 or 256, under any
+    /// rule but `search` and `nvidia`.
     pub fn new(spec: &BlockSpec) -> Result<Self, UnsupportedSource> {
         let format = spec.format();
+        if let Some(rule @ (ScaleRule::Search | ScaleRule::Nvidia)) = format.rule() {
+            return Err(UnsupportedSource(format!(
+                "the rule `{rule}` has no generated source; leave the rule out, since a decoder \
+                 reads the bytes of every rule"
+            )));
+        }
         match (format.scale(), format.span()) {
             (Scale::PowerOfTwo(scale, _) | Scale::TwoLevel(scale), Span::Run(run @ 8..=256))
                 if run.is_power_of_two() =>
@@ -107,7 +114,7 @@ impl BlockGenerator {
         Ok(Unit {
             prefix: self.spec.prefix(),
             title: self.title(),
-            arguments: self.spec.arguments().map(|name| format!("{name}{flags} --target {target}")),
+            arguments: format!("{}{flags} --target {target}", self.spec.arguments()),
             format,
             policy,
             block: Some(self.block),
@@ -134,7 +141,6 @@ impl BlockGenerator {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ScaleRule;
 
     #[test]
     fn a_file_with_another_scale_rule_is_refused() {

@@ -3,18 +3,23 @@
 use std::fmt;
 use std::str::FromStr;
 
-use minifloat_tables::block::{BlockFormat, BlockFormatError, Scale, ScaleRule};
+use minifloat_tables::block::{BlockFormat, BlockFormatError, ScaleRule};
 
 use crate::SpecError;
-use crate::spec::{NAME_RULE, is_portable_name};
+use crate::spec::parser::BareName;
+use crate::spec::{NAME_RULE, block, is_portable_name};
 
 /// A block format, with the name that starts its generated names.
 ///
-/// It parses from a preset's name in any letter case, and displays as its name.
+/// It parses from the text that `block_format!` takes, or from a preset's name in any letter case.
+/// It displays as its name.
 ///
 /// ```
 /// let spec: picofloat_codegen::BlockSpec = "MXFP8".parse()?;
 /// assert_eq!((spec.name(), spec.format().element_bits()), ("mxfp8_e4m3", 8));
+///
+/// let text = "Mx3 < element: int3, scale: ue8m0, span: 16, rule: even >";
+/// assert_eq!(text.parse::<picofloat_codegen::BlockSpec>()?.definition(), text);
 /// # Ok::<(), picofloat_codegen::SpecError>(())
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +42,7 @@ impl BlockSpec {
         BlockFormat::PRESETS.iter().map(|&(name, format)| Self { name: name.to_owned(), format })
     }
 
-    /// The same name under another rule, if its scale is a power of two.
+    /// The same name under another rule, if its scale can take that rule.
     pub fn with_rule(self, rule: ScaleRule) -> Result<Self, BlockFormatError> {
         Ok(Self { format: self.format.with_rule(rule)?, ..self })
     }
@@ -57,15 +62,33 @@ impl BlockSpec {
         self.format
     }
 
-    /// What names it on the command line, if anything does.
-    pub(crate) fn arguments(&self) -> Option<String> {
-        let preset = self.name.parse::<Self>().ok().filter(|preset| preset.name == self.name)?;
-        match self.format.scale() {
-            _ if preset == *self => Some(preset.name),
-            Scale::PowerOfTwo(_, rule) if preset.format.with_rule(rule) == Ok(self.format) => {
-                Some(format!("{} --rule {rule}", preset.name))
-            }
-            _ => None,
+    /// The spec in full, which parses as this name and format.
+    pub fn definition(&self) -> String {
+        format!("{} < {} >", self.name, block::options(self.format))
+    }
+
+    /// Whether it is the preset of its name, under any rule.
+    #[doc(hidden)]
+    pub fn is_preset(&self) -> bool {
+        let ruled = |preset: Self| match self.format.rule() {
+            Some(rule) => preset.with_rule(rule).ok(),
+            None => Some(preset),
+        };
+        Self::all().filter_map(ruled).any(|preset| preset == *self)
+    }
+
+    /// Whether a text is meant as a block spec and not an element's, valid or not.
+    #[doc(hidden)]
+    pub fn is_meant(text: &str) -> bool {
+        block::is_meant(text)
+    }
+
+    /// What names it on the command line.
+    pub(crate) fn arguments(&self) -> String {
+        match self.format.rule() {
+            _ if !self.is_preset() => format!("'{}'", self.definition()),
+            None | Some(ScaleRule::Floor) => self.name.clone(),
+            Some(rule) => format!("{} --rule {rule}", self.name),
         }
     }
 }
@@ -80,10 +103,7 @@ impl FromStr for BlockSpec {
     type Err = SpecError;
 
     fn from_str(text: &str) -> Result<Self, SpecError> {
-        let format = BlockFormat::named(text.trim());
-        Self::all().find(|preset| Some(preset.format) == format).ok_or_else(|| {
-            let names = Self::all().map(|preset| preset.name).collect::<Vec<_>>().join(", ");
-            SpecError::new(0..text.len(), format!("no block format has this name; try {names}"))
-        })
+        let (name, format) = block::parse(text, BareName::Allowed)?;
+        Ok(Self { name: name.to_owned(), format })
     }
 }

@@ -1,13 +1,20 @@
 //! What `minifloat!` needs. Not part of the public API.
 
+use minifloat_tables::block::BlockFormat;
 use minifloat_tables::{GoldenTable, Mismatch};
 
 use crate::backend::rust::Rust;
 use crate::program::element::ElementProgram;
 use crate::program::float::{self, Arithmetic};
 use crate::program::{Lowering, fixed, halves, random, scale};
+use crate::spec::parser::BareName;
 pub use crate::spec::parser::parse_declaration;
-use crate::spec::{MAX_TABLE_BITS, Spec};
+use crate::spec::{MAX_TABLE_BITS, Spec, SpecError, block};
+
+/// Parses one declaration of `block_format!`.
+pub fn parse_block_declaration(text: &str) -> Result<BlockFormat, SpecError> {
+    block::parse(text, BareName::Refused).map(|(_, format)| format)
+}
 
 /// The functions of the `rust` target that are particular to the format. A wide format's golden
 /// table would slow every build, so only narrow ones are checked.

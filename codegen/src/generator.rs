@@ -80,7 +80,7 @@ impl Generator {
             (self.spec.with_source_options(), self.selection.flags(&backend.parts));
         Unit {
             prefix: self.spec.prefix(),
-            arguments: Some(format!("'{title}'{flags} --target {target}")),
+            arguments: format!("'{title}'{flags} --target {target}"),
             title,
             format: self.spec.format(),
             policy: self.spec.policy(),

@@ -39,7 +39,7 @@ pub fn source(
         ("expected", expected.unwrap_or_default()),
         ("program", program.trim_end().into()),
     ];
-    let arguments = unit.arguments.as_ref().map(|arguments| format!("{arguments} --self-test"));
+    let arguments = format!("{} --self-test", unit.arguments);
     Ok(Unit { arguments, ..unit.clone() }.fill(SELF_TEST_FILE.get("file"), &values))
 }
 

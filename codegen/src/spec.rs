@@ -1,5 +1,6 @@
 //! A parsed spec: a name, a format, a policy, and how to implement them.
 
+pub(crate) mod block;
 mod error;
 mod lexer;
 mod options;
@@ -93,7 +94,7 @@ impl Spec {
 
     /// The spec with the options that shape the source too, so that it remakes the same file.
     pub(crate) fn with_source_options(&self) -> String {
-        let mut options = self.bit_options();
+        let mut options = bit_options(self.format, self.policy);
         if self.encoder != Method::Compact {
             options += &format!(", encoder: {}", self.encoder.keyword());
         }
@@ -110,23 +111,23 @@ impl Spec {
     pub(crate) fn table_section(&self) -> Option<String> {
         self.section.as_ref().map(|section| format!("{section}.{}", self.name))
     }
+}
 
-    fn bit_options(&self) -> String {
-        let Self { format, policy, .. } = self;
-        let mut options = format!("{format}, {}, round: {}", policy.overflow(), policy.rounding());
-        // Spelling `nan_to` out would override a vendor's own way with NaN.
-        if format.specials() == Specials::Finite && policy.with_nan_to(policy.nan_to()) == *policy {
-            options += &format!(", nan_to: {}", policy.nan_to());
-        }
-        if let Some(vendor) = policy.vendor() {
-            options += &format!(", like: {vendor}");
-        }
-        options
+/// Every option that affects bits.
+fn bit_options(format: Format, policy: Policy) -> String {
+    let mut options = format!("{format}, {}, round: {}", policy.overflow(), policy.rounding());
+    // Spelling `nan_to` out would override a vendor's own way with NaN.
+    if format.specials() == Specials::Finite && policy.with_nan_to(policy.nan_to()) == policy {
+        options += &format!(", nan_to: {}", policy.nan_to());
     }
+    if let Some(vendor) = policy.vendor() {
+        options += &format!(", like: {vendor}");
+    }
+    options
 }
 
 impl fmt::Display for Spec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} < {} >", self.name, self.bit_options())
+        write!(f, "{} < {} >", self.name, bit_options(self.format, self.policy))
     }
 }

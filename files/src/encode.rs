@@ -1,13 +1,13 @@
 mod arrays;
 mod folder;
-mod job;
+pub mod job;
 mod layers;
 mod safetensors;
 
 use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
-use picofloat::block::{ScaleRule, Span};
+use picofloat::block::ScaleRule;
 use picofloat::float_mode::in_default_mode;
 use picofloat_codegen::Target;
 use serde::Serialize;
@@ -17,7 +17,7 @@ use crate::error::{self, Error};
 use crate::input::{self, raw::Offsets};
 use crate::layout::Layout;
 use crate::output::PendingFile;
-use crate::scheme::{Scheme, tiles_cross_matrices};
+use crate::scheme::Scheme;
 use crate::source::Source;
 use crate::spec::AnySpec;
 use crate::tally::ErrorTally;
@@ -51,7 +51,7 @@ pub struct EncodeOptions {
 pub struct EncodeReport {
     /// The format, in full.
     pub spec: String,
-    /// How an MX format chose its scales.
+    /// How a block format chose its scales.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rule: Option<&'static str>,
     /// The [keyword](Layout::keyword) of a folder's layout.
@@ -187,7 +187,7 @@ impl EncodeOptions {
     ) -> Result<Outcome<'a>> {
         model::ensure_not_shard(input, path)?;
         let (scheme, (encoded, copied)) = (Scheme::of(spec), self.split(input, container)?);
-        encoded.iter().try_for_each(|tensor| check_tiles(scheme, tensor))?;
+        encoded.iter().try_for_each(|tensor| scheme.check_tensor(tensor))?;
         let mut jobs = Vec::from_iter(encoded.iter().map(|tensor| Job::new(scheme, tensor)));
 
         let (mut file, progress) = (PendingFile::create(path)?, input.progress("encoding"));
@@ -272,19 +272,6 @@ fn value_notes(scheme: Scheme, total: &ErrorTally) -> impl Iterator<Item = Strin
         format!("the format has no NaN, so {} became a number", counted(total.nan, "NaN"))
     });
     total.sums.reaches_f32_max.then(|| BEYOND_F32.into()).into_iter().chain(lost_nan)
-}
-
-/// Other programs tile each matrix of a stack apart.
-fn check_tiles(scheme: Scheme, Tensor { name, shape, .. }: &Tensor) -> Result<()> {
-    if let Scheme::Blocks(format) = scheme
-        && let Span::Tile { rows, .. } = format.span()
-    {
-        ensure!(
-            !tiles_cross_matrices(shape, rows),
-            "{name:?}, of shape {shape:?}, is a stack of matrices whose rows are not a multiple of {rows}, so a tile would cross two; `--keep` it, or choose another format"
-        );
-    }
-    Ok(())
 }
 
 /// One tensor after another. Arrays are printed from such a file.

@@ -1,6 +1,7 @@
 //! One pass samples the data, a search on the sample picks a few candidates, and another pass
 //! rounds every value to each of them. So the search is cheap, and no printed figure is an estimate.
 
+mod blocks;
 mod candidate;
 mod chart;
 mod metric;
@@ -74,12 +75,17 @@ fn run(
         input.note(BEYOND_F32.into());
     }
     let search = Search { sample: &sample, metric };
-    let ranking = match goal {
+    let mut ranking = match goal {
         Goal::Bits(bits) => rank(&input, &search, bits)?,
         Goal::MaxError(bound) => narrowest(&input, &search, bound)?,
     };
-    let spec = report::choice(&ranking).and_then(|best| best.spec.clone());
-    let spec = spec.context("no format of that width holds these values")?;
+    let best = report::choice(&ranking).and_then(|best| Some((best.spec.clone()?, best.bits)));
+    let (spec, bits) = best.context("no format of that width holds these values")?;
+    ranking.extend(match goal {
+        Goal::Bits(_) => blocks::rank(&input, &search, bits)?,
+        Goal::MaxError(bound) => narrowest_blocks(&input, &search, bits, bound)?,
+    });
+    ranking.sort_by(|a, b| a.error(metric).total_cmp(&b.error(metric)));
     let (declaration, notes) = (format!("minifloat!(pub {spec});"), input.notes.clone());
     let report =
         FitReport { title, data: sample.summary, metric, spec, declaration, ranking, notes };
@@ -146,6 +152,23 @@ fn narrowest(input: &Input, search: &Search, bound: f64) -> Result<Vec<RankedFor
     let (widest, least, metric) =
         (WIDTHS.end(), metric.format_error(error(&ranking)), metric.keyword());
     bail!("no format meets the bound: at {widest} bits, the most, the {metric} error is {least}")
+}
+
+/// The block formats of the narrowest elements, up to `bits`, with which one meets the bound.
+fn narrowest_blocks(
+    input: &Input,
+    search: &Search,
+    bits: u32,
+    bound: f64,
+) -> Result<Vec<RankedFormat>> {
+    let mut narrowest = Vec::new();
+    for bits in (*WIDTHS.start()..=bits.min(blocks::MAX_ELEMENT_BITS)).rev() {
+        match blocks::rank(input, search, bits)? {
+            rows if rows.iter().any(|row| row.error(search.metric) <= bound) => narrowest = rows,
+            _ => break,
+        }
+    }
+    Ok(narrowest)
 }
 
 fn scan(input: &Input, stage: &'static str, visit: &mut dyn FnMut(&[f32])) -> Result<()> {

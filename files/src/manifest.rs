@@ -15,7 +15,7 @@ pub struct Manifest {
     version: u32,
     /// A spec, or a block format's name.
     pub spec: String,
-    /// How an MX format's scales were chosen. Decoding does not need it.
+    /// How a block format's scales were chosen. Decoding does not need it.
     #[serde(skip_serializing_if = "Option::is_none")]
     rule: Option<String>,
     pub tensors: Vec<Encoded>,
@@ -33,13 +33,9 @@ pub struct Encoded {
 }
 
 impl Manifest {
-    pub fn new(spec: &AnySpec, tensors: Vec<Encoded>) -> Result<Self> {
-        let (text, rule) = (spec.to_string(), Scheme::of(spec).rule());
-        let parsed =
-            text.parse().and_then(|own| rule.into_iter().try_fold(own, AnySpec::with_rule));
-        let is_named = matches!(spec, AnySpec::Elements(_)) || parsed.is_ok_and(|own| own == *spec);
-        ensure!(is_named, "{text} is not a predefined block format, so the file could not name it");
-        Ok(Self { version: VERSION, spec: text, rule: rule.map(|r| r.keyword().into()), tensors })
+    pub fn new(spec: &AnySpec, tensors: Vec<Encoded>) -> Self {
+        let rule = Scheme::of(spec).rule().map(|rule| rule.keyword().into());
+        Self { version: VERSION, spec: spec.to_string(), rule, tensors }
     }
 
     pub fn parse(text: &str) -> Result<Self> {

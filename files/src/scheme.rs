@@ -2,12 +2,13 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use picofloat::Codec;
-use picofloat::block::{BlockFormat, Layout, Scale, ScaleRule, Span};
+use picofloat::block::{BlockFormat, Layout, ScaleRule, Span};
 use picofloat::slice::Options;
 
 use crate::spec::AnySpec;
+use crate::tensor::Tensor;
 
 /// About how many values are converted at once, so that a chunk's buffers stay in the cache.
 pub const CHUNK_VALUES: usize = 1 << 16;
@@ -41,10 +42,43 @@ impl Scheme {
         if let Self::Blocks(format) = self { format.bytes_per_scale() } else { 0 }
     }
 
-    /// How an MX format chooses its scales.
+    /// How a block format chooses its scales.
     pub fn rule(self) -> Option<ScaleRule> {
-        let Self::Blocks(format) = self else { return None };
-        if let Scale::PowerOfTwo(_, rule) = format.scale() { Some(rule) } else { None }
+        if let Self::Blocks(format) = self { format.rule() } else { None }
+    }
+
+    /// Refuses a run or a tile that a chunk cannot hold.
+    pub fn check_span(self) -> Result<()> {
+        let Self::Blocks(format) = self else { return Ok(()) };
+        let size = match format.span() {
+            Span::Run(length) => length,
+            Span::Tile { rows, columns } => rows.saturating_mul(columns),
+            _ => 0,
+        };
+        ensure!(
+            size <= CHUNK_VALUES,
+            "in a file, a run or a tile has at most {CHUNK_VALUES} values; use `span: row` or `span: tensor`"
+        );
+        Ok(())
+    }
+
+    /// Refuses a tensor that cannot be encoded.
+    pub fn check_tensor(self, Tensor { name, shape, .. }: &Tensor) -> Result<()> {
+        self.check_span()?;
+        // Other programs tile each matrix of a stack apart.
+        if let Self::Blocks(format) = self
+            && let Span::Tile { rows, .. } = format.span()
+        {
+            ensure!(
+                !tiles_cross_matrices(shape, rows),
+                "{name:?}, of shape {shape:?}, is a stack of matrices whose rows are not a multiple of {rows}, so a tile would cross two; `--keep` it, or choose another format"
+            );
+        }
+        ensure!(
+            self.rule() != Some(ScaleRule::Search) || !Grid::new(self, shape).splits_blocks(),
+            "{name:?} has blocks of more than {CHUNK_VALUES} values, which is too many for the rule `search`"
+        );
+        Ok(())
     }
 
     pub fn has_tensor_scale(self) -> bool {

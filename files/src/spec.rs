@@ -14,7 +14,8 @@ const CONTEXT: usize = 60;
 pub const HALVES: [(&str, &str); 2] = [("f16", "F16 < e:5, m:10 >"), ("bf16", "BF16 < e:8, m:7 >")];
 
 /// An element format or a block format. Parse it from a name such as `e4m3`, `bf16` or `mxfp4`, or
-/// from a spec such as `Lux < e:4, m:4, unsigned, finite >`.
+/// from a spec such as `Lux < e:4, m:4, unsigned, finite >` or
+/// `Mx3 < element: int3, scale: ue8m0, span: 32 >`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum AnySpec {
     /// Each value has a code of its own.
@@ -27,18 +28,21 @@ impl AnySpec {
     /// The element format, for a job that takes no block format.
     #[doc(hidden)]
     pub fn element_spec(&self) -> error::Result<&Spec> {
-        let Self::Elements(spec) = self else {
-            return Err(Error(anyhow!(
-                "{self} is a block format, and this command takes element formats only; `picofloat info {self}` names its elements"
-            )));
-        };
-        Ok(spec)
+        match self {
+            Self::Elements(spec) => Ok(spec),
+            Self::Blocks(spec) => Err(Error(anyhow!(
+                "{spec} is a block format, and this command takes element formats only; `picofloat info` names its elements"
+            ))),
+        }
     }
 
-    /// The same MX format, with another rule for choosing its scales.
+    /// The same block format, with another rule for choosing its scales.
     pub fn with_rule(self, rule: ScaleRule) -> error::Result<Self> {
-        let blocks = if let Self::Blocks(spec) = self { spec.with_rule(rule).ok() } else { None };
-        blocks.map(Self::Blocks).ok_or_else(|| Error(anyhow!("`--rule` is for the MX formats")))
+        let Self::Blocks(spec) = self else {
+            return Err(Error(anyhow!("`--rule` is for block formats, such as mxfp4")));
+        };
+        let ruled = spec.clone().with_rule(rule).map(Self::Blocks);
+        ruled.map_err(|error| Error(anyhow!("{spec} cannot take `--rule {rule}`: {error}")))
     }
 
     /// Refuses a scale of the user's that this format cannot take.
@@ -54,8 +58,10 @@ impl FromStr for AnySpec {
     type Err = Error;
 
     fn from_str(text: &str) -> error::Result<Self> {
-        let either = text.parse().map(Self::Blocks).or_else(|_| parse(text).map(Self::Elements));
-        either.map_err(|error| {
+        if BlockSpec::is_meant(text) {
+            return text.parse().map(Self::Blocks).map_err(|error| Error(explain(text, &error)));
+        }
+        parse(text).map(Self::Elements).map_err(|error| {
             let names = Vec::from_iter(BlockSpec::all().map(|spec| spec.to_string())).join(", ");
             let is_name = !text.contains('<');
             Error(if is_name { anyhow!("{error}\nthe block formats are {names}") } else { error })
@@ -67,7 +73,8 @@ impl fmt::Display for AnySpec {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Elements(spec) => spec.fmt(f),
-            Self::Blocks(spec) => spec.fmt(f),
+            Self::Blocks(spec) if spec.is_preset() => spec.fmt(f),
+            Self::Blocks(spec) => spec.definition().fmt(f),
         }
     }
 }
@@ -92,16 +99,16 @@ fn parse(text: &str) -> Result<Spec> {
     let short = text.to_ascii_lowercase().replace("float16", "f16");
     let half = HALVES.iter().find(|(name, _)| *name == short);
     let text = half.map_or(text, |(_, spec)| spec);
-    text.parse().map_err(|error| anyhow!("{error}\n{}", underline(text, &error)))
+    text.parse().map_err(|error| explain(text, &error))
 }
 
-/// The spec on one line, with carets under the faulty token.
-fn underline(text: &str, error: &SpecError) -> String {
+/// The error, and the spec on one line with carets under the faulty token.
+fn explain(text: &str, error: &SpecError) -> anyhow::Error {
     let span = error.span();
     let before = text[..span.start].chars().count();
     let (skipped, length) = (before.saturating_sub(CONTEXT), text[span].chars().count());
     let carets = "^".repeat(length.clamp(1, CONTEXT));
     let shown = text.chars().skip(skipped).take(2 * CONTEXT);
     let line: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
-    format!("  {line}\n  {}{carets}", " ".repeat(before - skipped))
+    anyhow!("{error}\n  {line}\n  {}{carets}", " ".repeat(before - skipped))
 }

@@ -6,7 +6,7 @@ use picofloat::block::BlockFormat;
 use picofloat_codegen::BlockSpec;
 use picofloat_files::{
     AnySpec, EncodeOptions, FitOptions, Goal, Observer, Scaling, Source, check_codes, decode,
-    encode, fit, inputs_to_check,
+    encode, fit, inputs_to_check, inspect,
 };
 use picofloat_testkit::FloatMode;
 use tempfile::TempDir;
@@ -54,11 +54,9 @@ fn options_that_no_flag_could_give_are_refused() {
     let output = folder.path().join("out.safetensors");
     let mut negative = EncodeOptions::default();
     negative.scale = Some(Scaling::By(-1.0));
-    let misnamed = AnySpec::Blocks(BlockSpec::new("mxfp4", BlockFormat::NVFP4).unwrap());
     let fit = |goal| fit(&source, goal, &FitOptions::default()).err();
     for (error, cause) in [
         (encode(&source, &"e4m3".parse().unwrap(), &output, &negative).err(), "must be positive"),
-        (encode(&source, &misnamed, &output, &Default::default()).err(), "not a predefined block"),
         (fit(Goal::Bits(0)), "2 to 19 bits"),
         (fit(Goal::MaxError(f64::NAN)), "0 or more"),
         (check_codes(&"e4m3".parse().unwrap(), &[0]).err(), "it has 1 codes"),
@@ -68,6 +66,15 @@ fn options_that_no_flag_could_give_are_refused() {
         assert!(message.contains(cause), "{message}");
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_format_under_the_name_of_another_is_stored_as_itself() {
+    let (folder, source) = table();
+    let output = folder.path().join("out.safetensors");
+    let misnamed = AnySpec::Blocks(BlockSpec::new("mxfp4", BlockFormat::NVFP4).unwrap());
+    encode(&source, &misnamed, &output, &Default::default()).unwrap();
+    assert_eq!(inspect(&Source::new(output)).unwrap().tensors[0].format, "nvfp4");
 }
 
 #[test]

@@ -38,7 +38,8 @@ pub enum Scale {
 }
 
 crate::keyword_enum! {
-    /// Which power of two scales a block. The largest element is in the binade of 2^`emax`.
+    /// How a block's scale is chosen. The first four are for powers of two, and in them the largest
+    /// element is in the binade of 2^`emax`.
     ScaleRule {
         /// 2^(floor(log2 `amax`) - `emax`), as OCP has it. The largest values may clip.
         Floor = "floor",
@@ -48,6 +49,11 @@ crate::keyword_enum! {
         Even = "even",
         /// The smallest at which nothing clips.
         Rceil = "rceil",
+        /// Of the codes near the default rule's, the one with the least squared error. It is for any
+        /// scale of one byte.
+        Search = "search",
+        /// As NVIDIA's Model Optimizer has it, with subnormal scales. It is for two-level scales.
+        Nvidia = "nvidia",
     }
 }
 
@@ -85,6 +91,8 @@ pub struct BlockFormat {
     element: Element,
     scale: Scale,
     span: Span,
+    /// That of a two-level scale, unless it is the default.
+    two_level_rule: Option<ScaleRule>,
 }
 
 impl BlockFormat {
@@ -113,22 +121,36 @@ impl BlockFormat {
         {
             return Err(BlockFormatError::NotPowerOfTwo);
         }
+        if let Scale::PowerOfTwo(_, ScaleRule::Nvidia) = scale {
+            return Err(BlockFormatError::NotTwoLevel);
+        }
         match span {
             Span::Run(0) | Span::Tile { rows: 0, .. } | Span::Tile { columns: 0, .. } => {
                 Err(BlockFormatError::EmptyBlock)
             }
-            _ => Ok(Self { element, scale, span }),
+            _ => Ok(Self { element, scale, span, two_level_rule: None }),
         }
     }
 
-    /// The same format under another rule, if its scale is a power of two.
+    /// The same format under another rule, if its scale can take that rule.
     pub const fn with_rule(self, rule: ScaleRule) -> Result<Self, BlockFormatError> {
-        match self.scale {
-            Scale::PowerOfTwo(format, _) => {
-                Ok(Self { scale: Scale::PowerOfTwo(format, rule), ..self })
+        match (self.scale, rule) {
+            (Scale::PowerOfTwo(format, _), _) => {
+                Self::new(self.element, Scale::PowerOfTwo(format, rule), self.span)
             }
-            Scale::TwoLevel(_) | Scale::F32 => Err(BlockFormatError::NotPowerOfTwo),
+            (Scale::TwoLevel(_), ScaleRule::Search | ScaleRule::Nvidia) => {
+                Ok(Self { two_level_rule: Some(rule), ..self })
+            }
+            (Scale::F32, ScaleRule::Search) => Err(BlockFormatError::NothingToSearch),
+            (Scale::F32, ScaleRule::Nvidia) => Err(BlockFormatError::NotTwoLevel),
+            _ => Err(BlockFormatError::NotPowerOfTwo),
         }
+    }
+
+    /// The rule that chooses its scales. A scale that is not a power of two has none by default.
+    #[inline]
+    pub const fn rule(self) -> Option<ScaleRule> {
+        if let Scale::PowerOfTwo(_, rule) = self.scale { Some(rule) } else { self.two_level_rule }
     }
 
     /// What a block is made of.
@@ -190,10 +212,14 @@ pub enum BlockFormatError {
     ScaleWithoutNan,
     /// The scale's format has normal values below 2^-127.
     ScaleRange,
-    /// A [`ScaleRule`] was given for a scale that is not a power of two.
+    /// A [`ScaleRule`] for powers of two was given for a scale that is not one.
     NotPowerOfTwo,
     /// A block has no elements.
     EmptyBlock,
+    /// [`ScaleRule::Nvidia`] was given for a format with no tensor scale.
+    NotTwoLevel,
+    /// [`ScaleRule::Search`] was given for `f32` scales.
+    NothingToSearch,
 }
 
 impl fmt::Display for BlockFormatError {
@@ -213,9 +239,13 @@ impl fmt::Display for BlockFormatError {
                 "the scale has normal values below 2^{MIN_SCALE_EXPONENT}; lower its `bias`"
             ),
             Self::NotPowerOfTwo => f.write_str(
-                "a scale rule needs a power-of-two scale: `m:0` and `no_zero`, as in UE8M0",
+                "this rule needs a power-of-two scale and no tensor scale, as in the MX formats",
             ),
             Self::EmptyBlock => f.write_str("a block needs at least one row and one column"),
+            Self::NotTwoLevel => f.write_str("the rule `nvidia` needs a tensor scale, as in NVFP4"),
+            Self::NothingToSearch => {
+                f.write_str("the rule `search` needs scales of one byte, as in MX and NVFP4")
+            }
         }
     }
 }

@@ -1,15 +1,18 @@
 //! One scale or one element at a time: a block format, made ready to run.
 
-use minifloat_tables::binary32::{INFINITY, SIGN};
+use minifloat_tables::binary32::{INFINITY, QUIET_NAN, SIGN};
 use minifloat_tables::block::rule::{self, PowerRule};
 use minifloat_tables::stream::mask;
 
-use super::{BlockFormat, Element, Scale};
+use super::{BlockFormat, Element, Scale, ScaleRule};
 use crate::scalar::ScalarCodec;
 use crate::shared::{self, shared_impl_power_scale, shared_impl_reciprocal_scale};
 use crate::{Format, Policy};
 
 /// A scale is a code, or the bits of an `f32`. `amax` is the bits of a largest magnitude.
+///
+/// The format's rule is an argument and not a field, so that the compiler sees when it is a constant.
+/// Firmware then links only the rule that it uses.
 pub(super) struct Coder {
     pub elements: Elements,
     pub scales: Scales,
@@ -51,34 +54,62 @@ impl Coder {
         }
     }
 
-    /// The tensor scale for a finite `amax`. Its floor keeps every reciprocal finite.
-    pub fn choose_tensor_scale(&self, amax: u32) -> f32 {
+    /// The tensor scale for a finite `amax`. Its floor keeps every reciprocal finite. That
+    /// `amax` gets the scale that is `headroom` codes below the largest.
+    pub fn choose_tensor_scale(&self, amax: u32, headroom: u32) -> f32 {
         let Scales::TwoLevel(codec) = &self.scales else { return 1.0 };
-        let (smallest, largest) = normal_range(codec);
+        let (first, last) = (codec.format().min_normal_code(), codec.format().max_code());
+        let (smallest, largest) =
+            (codec.decode(first), codec.decode(last.saturating_sub(headroom).max(first)));
         let largest_value = (self.elements.largest * largest).clamp(f32::MIN_POSITIVE, f32::MAX);
         let floor = f32::MIN_POSITIVE / if smallest < 1.0 { smallest } else { 1.0 };
         ratio(amax, largest_value, 1.0, (floor, f32::MAX))
     }
 
     #[inline]
-    pub fn choose_scale(&self, amax: u32) -> u32 {
+    pub fn choose_scale(&self, rule: Option<ScaleRule>, amax: u32) -> u32 {
         let ratio = |range| ratio(amax, self.elements.largest, self.tensor_scale, range);
         match &self.scales {
             Scales::PowerOfTwo(_, rule) => power_scale(amax, *rule),
+            Scales::TwoLevel(codec) if is_nvidia(rule) => {
+                codec.encode(self.nvidia_ratio(codec)(amax))
+            }
             Scales::TwoLevel(codec) => codec.encode(ratio(normal_range(codec))),
             Scales::F32 => ratio((f32::MIN_POSITIVE, f32::MAX)).to_bits(),
         }
     }
 
+    /// From `amax` to what NVIDIA's rule rounds to a scale.
+    #[inline]
+    pub fn nvidia_ratio(&self, codec: &ScalarCodec) -> impl Fn(u32) -> f32 + use<> {
+        let divisor = finite_divisor(self.elements.largest * self.tensor_scale);
+        let (low, high) = (codec.decode(codec.format().has_zero().into()), normal_range(codec).1);
+        #[inline(always)]
+        move |amax| {
+            let unclamped = f32::from_bits(amax) / divisor;
+            let nonzero = if unclamped == 0.0 { 1.0 } else { unclamped };
+            let clamped = nonzero.to_bits().max(low.to_bits()).min(high.to_bits());
+            f32::from_bits(if amax > INFINITY { QUIET_NAN } else { clamped })
+        }
+    }
+
+    /// Whether values are divided by their factor, and not multiplied by its reciprocal.
+    #[inline]
+    pub fn divides(&self, rule: Option<ScaleRule>) -> bool {
+        is_nvidia(rule) || matches!(self.scales, Scales::F32)
+    }
+
     /// What brings a block's values into the elements' range, unless its scale is NaN.
     #[inline]
-    pub fn unscaler(&self, scale: u32) -> Option<impl Fn(f32) -> f32> {
+    pub fn unscaler(&self, rule: Option<ScaleRule>, scale: u32) -> Option<impl Fn(f32) -> f32> {
         let scale = self.scale_value(scale);
-        let reciprocal = (!matches!(self.scales, Scales::F32)).then(|| {
+        let reciprocal = (!self.divides(rule)).then(|| {
             let bits = shared_impl_reciprocal_scale(scale.to_bits(), self.tensor_scale.to_bits());
             f32::from_bits(bits)
         });
-        let unscale = move |value| reciprocal.map_or_else(|| value / scale, |by| value * by);
+        let divisor =
+            if is_nvidia(rule) { finite_divisor(scale * self.tensor_scale) } else { scale };
+        let unscale = move |value| reciprocal.map_or_else(|| value / divisor, |by| value * by);
         (scale.to_bits() & !SIGN <= INFINITY).then_some(unscale)
     }
 
@@ -89,7 +120,7 @@ impl Coder {
     }
 
     #[inline]
-    fn scale_value(&self, scale: u32) -> f32 {
+    pub fn scale_value(&self, scale: u32) -> f32 {
         match &self.scales {
             Scales::PowerOfTwo(codec, _) | Scales::TwoLevel(codec) => codec.decode(scale),
             Scales::F32 => f32::from_bits(scale),
@@ -137,6 +168,18 @@ impl Elements {
             code
         })
     }
+}
+
+#[inline(always)]
+pub fn is_nvidia(rule: Option<ScaleRule>) -> bool {
+    matches!(rule, Some(ScaleRule::Nvidia))
+}
+
+/// Keeps a product of scales positive and finite, so that only a NaN makes a quotient NaN.
+#[inline(always)]
+pub fn finite_divisor(product: f32) -> f32 {
+    let bits = product.to_bits();
+    f32::from_bits(if bits > INFINITY { bits } else { bits.clamp(1, INFINITY - 1) })
 }
 
 #[inline(always)]

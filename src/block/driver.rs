@@ -4,14 +4,15 @@ use core::ops::Range;
 
 use minifloat_tables::stream::Position;
 
-use super::Layout;
-use super::coder::{Coder, Scales, normal_range, power_scale};
+use super::coder::{Coder, Scales, finite_divisor, is_nvidia, normal_range, power_scale};
 use super::portable::Row;
 use super::runs::{FACTORS, RUN, Runs};
+use super::{Layout, ScaleRule};
 use crate::arch::maxima::{self, NARROW_WIDTHS};
 use crate::arch::products::{Multiplier, NIBBLE_STEP, ROWS_AT_ONCE, Rows};
 use crate::arch::{
-    CounterRng, Decoding, Encoding, Factors, Job, Kind, Scaling, as_bytes, as_bytes_mut, slices,
+    CounterRng, Cpu, Decoding, Encoding, Factors, Job, Kind, Scaling, as_bytes, as_bytes_mut,
+    slices,
 };
 use crate::shared::{shared_impl_ratio_scale, shared_impl_reciprocal_scale};
 use crate::slice::{Float, map};
@@ -21,7 +22,8 @@ type RunFactors = [f32; FACTORS + Factors::PER_STEP];
 
 /// Quantises rows.
 pub(super) struct Writer<'a> {
-    runs: Runs<'a>,
+    pub runs: Runs<'a>,
+    rule: Option<ScaleRule>,
     elements: Encoding,
     /// If they are floats of one byte.
     scales: Option<Encoding>,
@@ -30,7 +32,7 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     /// The writer, if the CPU has vectors.
     #[inline(always)]
-    pub fn new(coder: &'a Coder, layout: Layout) -> Option<Self> {
+    pub fn new(coder: &'a Coder, rule: Option<ScaleRule>, layout: Layout) -> Option<Self> {
         let (runs, elements) = (Runs::new(coder, layout)?, &coder.elements);
         let elements = match elements.is_integer {
             true => Encoding::of_integers(&elements.codec, elements.bits),
@@ -41,7 +43,7 @@ impl<'a> Writer<'a> {
         } else {
             None
         };
-        Some(Self { runs, elements, scales })
+        Some(Self { runs, rule, elements, scales })
     }
 
     /// Writes the scales of a row's whole blocks, if they are narrow, and says how many.
@@ -62,27 +64,26 @@ impl<'a> Writer<'a> {
     /// `Coder::choose_scale`, in loops that the compiler vectorises.
     fn write_scales(&self, maxima: &mut [u32], scales: &mut [u8]) {
         let Runs { cpu, coder, .. } = self.runs;
-        let range = match &coder.scales {
+        let default_ratio = |(low, high): (f32, f32)| {
+            let [largest, by, low, high] =
+                [coder.elements.largest, coder.tensor_scale, low, high].map(f32::to_bits);
+            #[inline(always)]
+            move |amax| shared_impl_ratio_scale(amax, largest, by, low, high)
+        };
+        match &coder.scales {
             &Scales::PowerOfTwo(_, rule) => {
                 return cpu.vectorize(
                     #[inline(always)]
                     move || map(maxima, scales, |amax| power_scale(amax, rule) as u8),
                 );
             }
-            Scales::TwoLevel(codec) => normal_range(codec),
-            Scales::F32 => (f32::MIN_POSITIVE, f32::MAX),
-        };
-        let [largest, by, low, high] =
-            [coder.elements.largest, coder.tensor_scale, range.0, range.1].map(f32::to_bits);
-        let ratios = &mut *maxima;
-        cpu.vectorize(
-            #[inline(always)]
-            move || {
-                for amax in ratios {
-                    *amax = shared_impl_ratio_scale(*amax, largest, by, low, high);
-                }
-            },
-        );
+            Scales::TwoLevel(codec) if is_nvidia(self.rule) => {
+                let ratio = coder.nvidia_ratio(codec);
+                update(cpu, maxima, |amax| ratio(amax).to_bits());
+            }
+            Scales::TwoLevel(codec) => update(cpu, maxima, default_ratio(normal_range(codec))),
+            Scales::F32 => update(cpu, maxima, default_ratio((f32::MIN_POSITIVE, f32::MAX))),
+        }
         match &self.scales {
             Some(encoding) => {
                 slices::encode(cpu, encoding, &Job::PLAIN, None, as_bytes(maxima), scales)
@@ -112,7 +113,7 @@ impl<'a> Writer<'a> {
     ) {
         let (runs, size, mut factors): (_, _, RunFactors) = (&self.runs, kind.bytes(), [0.0; _]);
         let scaling =
-            if let Scales::F32 = runs.coder.scales { Scaling::Divide } else { Scaling::Multiply };
+            if runs.coder.divides(self.rule) { Scaling::Divide } else { Scaling::Multiply };
         // A row is read twice, so the next is prefetched while this one is encoded, if it will stay.
         let lookahead = match values.len() {
             _ if runs.layout.values() < Job::WORTH_PREFETCHING / size => 0,
@@ -121,17 +122,13 @@ impl<'a> Writer<'a> {
         };
         for run in runs.of_row(values.len() / size) {
             let scales = runs.decode_scales(scales, runs.blocks(&run), 1.0, &mut factors);
+            let by = runs.coder.tensor_scale;
             if scaling == Scaling::Multiply {
-                let by = runs.coder.tensor_scale.to_bits();
-                runs.cpu.vectorize(
-                    #[inline(always)]
-                    move || {
-                        for scale in scales {
-                            *scale =
-                                f32::from_bits(shared_impl_reciprocal_scale(scale.to_bits(), by));
-                        }
-                    },
-                );
+                update(runs.cpu, scales, move |scale| {
+                    f32::from_bits(shared_impl_reciprocal_scale(scale.to_bits(), by.to_bits()))
+                });
+            } else if is_nvidia(self.rule) {
+                update(runs.cpu, scales, move |scale| finite_divisor(scale * by));
             }
             runs.repeat_factors(&run, &mut factors);
             let (job, rng) = (
@@ -143,6 +140,19 @@ impl<'a> Writer<'a> {
             slices::encode(runs.cpu, &self.elements, &job, rng, values, stream);
         }
     }
+}
+
+/// Replaces each item, in a loop that the compiler vectorises.
+#[inline(always)]
+fn update<T: Copy>(cpu: Cpu, items: &mut [T], change: impl Fn(T) -> T) {
+    cpu.vectorize(
+        #[inline(always)]
+        move || {
+            for item in items {
+                *item = change(*item);
+            }
+        },
+    );
 }
 
 /// Dequantises and multiplies rows.

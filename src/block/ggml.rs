@@ -21,7 +21,9 @@ struct Kind {
 impl Kind {
     fn of(layout: Layout) -> Result<Self, BlockError> {
         let format = layout.format();
-        let kind = if format == BlockFormat::NVFP4 {
+        let kind = if BlockFormat::new(format.element(), format.scale(), format.span())
+            == Ok(BlockFormat::NVFP4)
+        {
             Self { scale: UE4M3::FORMAT, scales: 4, run: 8 }
         } else if format.with_rule(ScaleRule::Floor) == Ok(BlockFormat::MXFP4) {
             Self { scale: UE8M0::FORMAT, scales: 1, run: 16 }
@@ -63,7 +65,7 @@ impl Kind {
 ///
 /// # Errors
 ///
-/// If the format is not MXFP4, under any rule, or NVFP4; or a row is not whole blocks of 32 or 64.
+/// If the format is not MXFP4 or NVFP4, under any rule; or a row is not whole blocks of 32 or 64.
 pub fn bytes(layout: Layout) -> Result<usize, BlockError> {
     Kind::of(layout).map(|_| layout.scale_bytes().wrapping_add(layout.element_bytes()))
 }

@@ -2,8 +2,11 @@
 //!
 //! A row's blocks are `width` values long, but for the last. Its elements start on a byte.
 
+use core::ops::Range;
+
 use minifloat_tables::stream::Position;
 
+use super::ScaleRule;
 use super::coder::Coder;
 use crate::arch::CounterRng;
 use crate::shared;
@@ -21,6 +24,7 @@ pub(super) struct Row<'a> {
 /// from the one at `first` on.
 pub(super) fn choose_scales<F: Float>(
     coder: &Coder,
+    rule: Option<ScaleRule>,
     (columns, width): (usize, usize),
     band: &[F],
     first: usize,
@@ -29,16 +33,27 @@ pub(super) fn choose_scales<F: Float>(
     let mut start = first * width;
     for scale in scales.chunks_mut(coder.bytes_per_scale).skip(first) {
         let end = start.saturating_add(width).min(columns);
-        let rows = band.chunks(columns.max(1)).map(|row| row.get(start..end).unwrap_or_default());
+        let rows = block_rows(band, columns, start..end);
         let amax = rows.map(|row| max_magnitude(row).to_single().to_bits()).fold(0, u32::max);
-        let bytes = coder.choose_scale(amax).to_le_bytes();
+        let bytes = coder.choose_scale(rule, amax).to_le_bytes();
         scale.iter_mut().zip(bytes).for_each(|(place, byte)| *place = byte);
         start = end;
     }
 }
 
+/// The values of a block in each row of its band.
+#[inline]
+pub(super) fn block_rows<F>(
+    band: &[F],
+    columns: usize,
+    block: Range<usize>,
+) -> impl Iterator<Item = &[F]> {
+    band.chunks(columns.max(1)).map(move |row| row.get(block.clone()).unwrap_or_default())
+}
+
 pub(super) fn encode<F: Float>(
     coder: &Coder,
+    rule: Option<ScaleRule>,
     width: usize,
     values: &[F],
     mut rng: Option<CounterRng>,
@@ -47,7 +62,7 @@ pub(super) fn encode<F: Float>(
 ) {
     let (bits, mut position) = (coder.elements.bits, Position::START);
     for (block, scale) in values.chunks(width.max(1)).zip(read_scales(coder, scales)) {
-        let unscale = coder.unscaler(scale);
+        let unscale = coder.unscaler(rule, scale);
         for value in block {
             let random = rng.map(CounterRng::bits);
             rng = rng.map(|rng| rng.skip(1));

@@ -3,15 +3,15 @@
 #[cfg(feature = "std")]
 use std::{vec, vec::Vec};
 
+use minifloat_tables::block::rule::SEARCH_HEADROOM;
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
 use super::coder::Coder;
 use super::driver::Writer;
-use super::portable;
 #[cfg(feature = "rayon")]
 use super::threads::Partition;
-use super::{BlockError, BlockFormat, Blocks, Buffer, Layout};
+use super::{BlockError, BlockFormat, Blocks, Buffer, Layout, ScaleRule, portable, search};
 use crate::arch::CounterRng;
 use crate::float_mode::in_default_mode;
 #[cfg(feature = "rayon")]
@@ -34,7 +34,8 @@ pub fn tensor_scale<F: Float>(format: BlockFormat, values: &[F]) -> f32 {
         return scales.reduce(|| 0.0, f32::max);
     }
     let amax = max_finite_magnitude(values).to_single().to_bits();
-    in_default_mode(|| Coder::new(format, 1.0).choose_tensor_scale(amax))
+    let headroom = if format.rule() == Some(ScaleRule::Search) { SEARCH_HEADROOM } else { 0 };
+    in_default_mode(|| Coder::new(format, 1.0).choose_tensor_scale(amax, headroom))
 }
 
 /// Turns matrices of one layout into blocks.
@@ -105,26 +106,24 @@ impl Quantizer {
         }
         in_default_mode(|| {
             let (coder, mut rng) = (Coder::new(self.layout.format(), tensor_scale), self.rng);
-            let layout = self.layout.with_long_rows();
+            let (layout, rule) = (self.layout.with_long_rows(), self.layout.format().rule());
             let (columns, (height, width)) = (layout.shape().1, layout.block_shape());
-            let writer = Writer::new(&coder, layout);
+            let writer = Writer::new(&coder, rule, layout);
             let mut element_rows = elements.chunks_mut(layout.row_element_bytes().max(1));
             let bands = values.chunks(height.wrapping_mul(columns).max(1));
             for (band, scales) in bands.zip(scales.chunks_mut(layout.row_scale_bytes().max(1))) {
                 let is_one_row = band.len() <= columns;
                 let driver = writer.as_ref().filter(|_| is_one_row);
                 let done = driver.map_or(0, |writer| writer.choose_scales(band, scales));
-                portable::choose_scales(
-                    &coder,
-                    (columns.min(band.len()), width),
-                    band,
-                    done,
-                    scales,
-                );
+                let shape = (columns.min(band.len()), width);
+                portable::choose_scales(&coder, rule, shape, band, done, scales);
+                if rule == Some(ScaleRule::Search) {
+                    search::refine(&coder, driver.map(|writer| &writer.runs), shape, band, scales);
+                }
                 for (row, elements) in band.chunks(columns.max(1)).zip(&mut element_rows) {
                     match &writer {
                         Some(writer) => writer.encode(row, rng, scales, elements),
-                        None => portable::encode(&coder, width, row, rng, scales, elements),
+                        None => portable::encode(&coder, rule, width, row, rng, scales, elements),
                     }
                     rng = rng.map(|rng| rng.skip(row.len()));
                 }

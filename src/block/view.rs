@@ -1,5 +1,7 @@
 //! From blocks to values and products.
 
+use core::ops::Range;
+
 #[cfg(feature = "rayon")]
 use rayon::prelude::*;
 
@@ -110,6 +112,46 @@ impl<B: AsRef<[u8]>> Blocks<B> {
         Ok(())
     }
 
+    /// [`dequantize`](Self::dequantize) for some rows only, as an embedding lookup needs. An empty
+    /// range writes nothing.
+    ///
+    /// # Errors
+    ///
+    /// If the range goes past the last row, or the number of values is not that of its rows.
+    pub fn dequantize_rows<F: Float>(
+        &self,
+        rows: Range<usize>,
+        mut values: &mut [F],
+    ) -> Result<(), BlockError> {
+        let (whole, tensor_scale) = (self.layout, self.tensor_scale);
+        let ((count, columns), (height, _)) = (whole.shape(), whole.block_shape());
+        if rows.end > count {
+            return Err(BlockError::Row {
+                row: rows.start.max(count).min(rows.end - 1),
+                rows: count,
+            });
+        }
+        Buffer::Values.check(values, rows.len().wrapping_mul(columns))?;
+        let mut first = rows.start;
+        // Rows are a matrix of their own, if they start a band of blocks or lie within one.
+        while first < rows.end {
+            let end = if first.is_multiple_of(height) {
+                rows.end
+            } else {
+                rows.end.min((first - first % height).saturating_add(height))
+            };
+            let layout = Layout::new(whole.format(), end - first, columns)?;
+            let scales =
+                part(self.scales(), first / height * whole.row_scale_bytes(), layout.scale_bytes());
+            let elements =
+                part(self.elements(), first * whole.row_element_bytes(), layout.element_bytes());
+            let values = values.split_off_mut(..layout.values()).unwrap_or_default();
+            Blocks { layout, scales, elements, tensor_scale }.dequantize(values)?;
+            first = end;
+        }
+        Ok(())
+    }
+
     /// The dot product of one row and `vector`, straight from the packed bytes.
     ///
     /// It is computed in `f32`, in an order that may depend on the CPU. Barring overflow and
@@ -198,6 +240,12 @@ impl<B: AsRef<[u8]>> Blocks<B> {
 /// The last may be short.
 #[inline]
 fn chunk(bytes: &[u8], size: usize, index: usize) -> &[u8] {
-    let rest = bytes.get(index.wrapping_mul(size)..).unwrap_or_default();
+    part(bytes, index.wrapping_mul(size), size)
+}
+
+/// As many of `size` bytes from `start` on as there are.
+#[inline]
+fn part(bytes: &[u8], start: usize, size: usize) -> &[u8] {
+    let rest = bytes.get(start..).unwrap_or_default();
     rest.get(..size).unwrap_or(rest)
 }

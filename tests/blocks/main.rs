@@ -6,6 +6,9 @@ mod kernels;
 mod layouts;
 mod products;
 mod reference;
+mod rows;
+mod rules;
+mod specs;
 
 use picofloat::block::{BlockFormat, Blocks, Layout, Quantizer};
 

@@ -84,6 +84,21 @@ fn presets_under_every_rule() {
 }
 
 #[test]
+fn custom_formats_under_search_and_nvidia() {
+    let mut rng = Rng::with_seed(17);
+    let spans = [None, Some(Span::Run(16)), Some(Span::Run(32)), Some(Span::Run(4))];
+    for (own, span) in custom_block_formats(400).into_iter().zip(spans.into_iter().cycle()) {
+        let format =
+            BlockFormat::new(own.element(), own.scale(), span.unwrap_or(own.span())).unwrap();
+        for format in
+            [ScaleRule::Search, ScaleRule::Nvidia].iter().flat_map(|&rule| format.with_rule(rule))
+        {
+            check_edge_matrices(format, &[(7, 19), (2, 257)], &mut rng);
+        }
+    }
+}
+
+#[test]
 fn custom_elements_scales_and_spans() {
     let mut rng = Rng::with_seed(6);
     for format in custom_block_formats(400) {
@@ -146,6 +161,8 @@ fn planted_faults_are_caught() {
         under(ScaleRule::Even).compare(under(ScaleRule::Rceil)),
         Err(("scales", Level::Portable))
     );
+
+    assert_eq!(under(ScaleRule::Search).compare(sound), Err(("scales", Level::Portable)));
 
     let starting_at = |first| Case { stochastic: Some((1, first)), ..sound };
     assert_eq!(starting_at(1).compare(starting_at(0)), Err(("elements", Level::Portable)));

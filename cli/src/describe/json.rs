@@ -3,6 +3,7 @@
 use minifloat_tables::reference;
 use picofloat::block::Span;
 use picofloat_codegen::{BlockSpec, Spec};
+use picofloat_files::AnySpec;
 use serde_json::{Value, json};
 
 use super::parts::Parts;
@@ -46,7 +47,8 @@ pub fn blocks(spec: &BlockSpec) -> Value {
     };
     json!({
         "name": spec.name(),
-        "spec": spec.to_string(),
+        "spec": AnySpec::Blocks(spec.clone()).to_string(),
+        "definition": spec.definition(),
         "element": element,
         "element_bits": format.element_bits(),
         "scale": scale,

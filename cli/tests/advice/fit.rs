@@ -1,7 +1,9 @@
 //! `fit` against a search of every format, done with the reference.
 
+use minifloat_tables::block::reference::tensor_scale;
 use minifloat_tables::{Format, Policy, Specials, reference};
-use picofloat_codegen::Spec;
+use picofloat_codegen::{BlockSpec, Spec};
+use picofloat_testkit::ReferenceBlocks;
 use serde_json::{Value, json};
 
 use crate::Folder;
@@ -33,7 +35,12 @@ fn stored(format: Format, policy: Policy) -> impl Fn(f32) -> f32 {
 
 /// In the order of [`METRICS`].
 fn errors(values: &[f32], store: impl Fn(f32) -> f32) -> [f64; 4] {
-    let pairs = Vec::from_iter(values.iter().map(|&x| (f64::from(x), f64::from(store(x)))));
+    errors_between(values, &Vec::from_iter(values.iter().copied().map(store)))
+}
+
+fn errors_between(values: &[f32], stored: &[f32]) -> [f64; 4] {
+    let pairs =
+        Vec::from_iter(values.iter().zip(stored).map(|(&x, &y)| (f64::from(x), f64::from(y))));
     let absolute = || pairs.iter().map(|(x, y)| (x - y).abs());
     let relative = || pairs.iter().map(|(x, y)| ((x - y) / x).abs());
     let power: f64 = pairs.iter().map(|(x, _)| x * x).sum();
@@ -64,7 +71,14 @@ fn parse(spec: &Value) -> Spec {
 }
 
 fn errors_of(values: &[f32], spec: &Value) -> [f64; 4] {
-    errors(values, stored(parse(spec).format(), parse(spec).policy()))
+    let Ok(format) = spec.as_str().unwrap().parse().map(|spec: BlockSpec| spec.format()) else {
+        return errors(values, stored(parse(spec).format(), parse(spec).policy()));
+    };
+    let scale = tensor_scale(format, values);
+    errors_between(
+        values,
+        &ReferenceBlocks::new(format, values.len(), values, scale, &|_| None).values,
+    )
 }
 
 fn row<'a>(report: &'a Value, key: &str, value: &str) -> &'a Value {
@@ -110,6 +124,29 @@ fn data_beyond_the_sample_is_measured_whole() {
     assert!(rows.is_sorted_by_key(|row| row["rms_relative"].as_f64()));
     let thinned = Vec::from_iter(values.iter().copied().skip(10).step_by(20));
     assert!(errors_of(&values, &report["spec"])[0] < 1.02 * least_errors(&thinned, 4)[0]);
+}
+
+#[test]
+fn block_formats_are_ranked_with_their_scales_and_best_rules() {
+    let values = bell(3200, 0.0, 0.05);
+    let report = csv(&values).json(&["fit", "data.csv", "--bits", "4"]);
+    // 3,200 values share NVFP4's 32 bits of tensor scale.
+    for (name, bits) in [("mxfp4", 4.25), ("nvfp4", 4.51), ("nvfp4 --rule search", 4.51)] {
+        let row = row(&report, "name", name);
+        assert_eq!([&row["bits"], &row["bits_per_value"]], [&json!(4), &json!(bits)]);
+        assert_reported(row, errors_of(&values, &row["spec"]));
+    }
+    let report = csv(&values).json(&["fit", "data.csv", "--bits", "5"]);
+    assert_eq!(row(&report, "name", "MxFp5")["bits_per_value"], 5.25);
+}
+
+#[test]
+fn a_bound_gets_the_narrowest_blocks_that_meet_it() {
+    let values = bell(3200, 0.0, 0.05);
+    let report = csv(&values).json(&["fit", "data.csv", "--max-error", "9%"]);
+    let best = row(&report, "kind", "block");
+    assert!(errors_of(&values, &best["spec"])[0] <= 0.09);
+    assert_eq!((&best["bits"], parse(&report["spec"]).format().bits()), (&json!(4), 5));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The command, as a user runs it. `dev/oracles/files` holds its files to other programs.
 
+mod block_specs;
 mod checkpoints;
 mod csv;
 mod fixtures;

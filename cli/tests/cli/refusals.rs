@@ -117,7 +117,7 @@ fn requests_that_would_lose_something() {
         ("encode e4m3 big.npy -o out.h", "the limit is 4194304"),
         ("encode mxfp5 in.safetensors -o out.bin", "the block formats are mxfp8_e4m3"),
         ("encode mxfp4 in.safetensors --scale 2 -o out.bin", "`--scale` is for element formats"),
-        ("encode nvfp4 in.safetensors --rule even -o out.bin", "`--rule` is for the MX formats"),
+        ("encode nvfp4 in.safetensors --rule even -o out.bin", "nvfp4 cannot take `--rule even`"),
         ("decode in.safetensors -o out.csv", "only safetensors can hold \"ids\""),
         ("decode in.safetensors --tensor a --tensor coded -o out.csv", "columns of one length"),
         ("decode in.safetensors --tensor a --tensor coded -o out.npy", "npy holds one tensor"),

@@ -1,25 +1,38 @@
 //! Splits the macro's input into declarations, and hands each spec to the one parser as text.
 
-use picofloat_codegen::{Spec, for_macro};
+use picofloat_codegen::{BlockFormat, Spec, SpecError, for_macro};
 use proc_macro2::{Span, TokenTree};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Ident, Token, Visibility};
 
 use crate::attributes::flatten;
 
-pub struct Input {
-    pub krate: TokenTree,
-    pub declarations: Vec<Declaration>,
+/// What a declaration's text parses as.
+pub trait Declared: Sized {
+    const PARSE: fn(&str) -> Result<Self, SpecError>;
 }
 
-pub struct Declaration {
+impl Declared for Spec {
+    const PARSE: fn(&str) -> Result<Self, SpecError> = for_macro::parse_declaration;
+}
+
+impl Declared for BlockFormat {
+    const PARSE: fn(&str) -> Result<Self, SpecError> = for_macro::parse_block_declaration;
+}
+
+pub struct Input<S> {
+    pub krate: TokenTree,
+    pub declarations: Vec<Declaration<S>>,
+}
+
+pub struct Declaration<S = Spec> {
     pub attributes: Vec<Attribute>,
     pub visibility: Visibility,
     pub name: Ident,
-    pub spec: syn::Result<Spec>,
+    pub spec: syn::Result<S>,
 }
 
-impl Parse for Input {
+impl<S: Declared> Parse for Input<S> {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let (krate, mut declarations) = (input.parse()?, Vec::new());
         while !input.is_empty() {
@@ -29,7 +42,7 @@ impl Parse for Input {
     }
 }
 
-impl Parse for Declaration {
+impl<S: Declared> Parse for Declaration<S> {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let attributes = input.call(Attribute::parse_outer)?;
         let visibility = input.parse()?;
@@ -61,8 +74,8 @@ impl SpannedText {
         }
     }
 
-    fn parse(&self) -> syn::Result<Spec> {
-        for_macro::parse_declaration(&self.text).map_err(|error| {
+    fn parse<S: Declared>(&self) -> syn::Result<S> {
+        S::PARSE(&self.text).map_err(|error| {
             let culprit = self.spans.iter().rfind(|(start, _)| *start <= error.span().start);
             syn::Error::new(culprit.map_or_else(Span::call_site, |&(_, span)| span), error)
         })

@@ -30,7 +30,8 @@ fn type_of(krate: &TokenTree, declaration: &Declaration, spec: &Spec) -> syn::Re
     let [encode, decode, stochastic, from_fixed] =
         ["encode", "decode", "encode_stochastic", "from_fixed"]
             .map(|name| format_ident!("{}_{name}", spec.prefix()));
-    let (format, policy) = (format(krate, spec.format()), policy(krate, spec.policy()));
+    let format = format(krate, spec.format());
+    let policy = policy(krate, &quote!(Self::FORMAT), spec.policy());
     let constants = constants::optional(spec.format());
     let narrow = (spec.format().bits() <= 8).then(|| narrow(krate, name, spec.format()));
     let (integers, halves) = (lossless::integers(spec.format()), lossless::halves(spec.format()));
@@ -75,7 +76,7 @@ fn narrow(krate: &TokenTree, name: &syn::Ident, format: Format) -> TokenStream {
     quote!(#krate::__implement_narrow!(#name, #(#tables),*);)
 }
 
-fn format(krate: &TokenTree, format: Format) -> TokenStream {
+pub fn format(krate: &TokenTree, format: Format) -> TokenStream {
     let (e, m, bias) = (format.exponent_bits(), format.mantissa_bits(), format.bias());
     let specials = variant(format.specials());
     let unsigned = (!format.is_signed()).then(|| quote!(.unsigned()));
@@ -88,11 +89,11 @@ fn format(krate: &TokenTree, format: Format) -> TokenStream {
     }
 }
 
-fn policy(krate: &TokenTree, policy: Policy) -> TokenStream {
+pub fn policy(krate: &TokenTree, format: &TokenStream, policy: Policy) -> TokenStream {
     let (rounding, overflow) = (variant(policy.rounding()), variant(policy.overflow()));
     let base = match policy.vendor().map(variant) {
-        Some(vendor) => quote!(#krate::__private::like(#krate::Vendor::#vendor, Self::FORMAT)),
-        None => quote!(#krate::Policy::default_for(Self::FORMAT)),
+        Some(vendor) => quote!(#krate::__private::like(#krate::Vendor::#vendor, #format)),
+        None => quote!(#krate::Policy::default_for(#format)),
     };
     // Setting `nan_to` would override a vendor's own way with NaN.
     let nan_to = (policy.with_nan_to(policy.nan_to()) == policy)
@@ -106,6 +107,6 @@ fn policy(krate: &TokenTree, policy: Policy) -> TokenStream {
     }
 }
 
-fn variant(value: impl std::fmt::Debug) -> syn::Ident {
+pub fn variant(value: impl std::fmt::Debug) -> syn::Ident {
     format_ident!("{}", format!("{value:?}"))
 }

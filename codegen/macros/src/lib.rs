@@ -1,6 +1,7 @@
 //! The procedural half of `picofloat::minifloat!`. Use it through that macro.
 
 mod attributes;
+mod block;
 mod constants;
 mod declaration;
 mod expand;
@@ -15,6 +16,15 @@ use syn::parse_macro_input;
 pub fn declare(input: TokenStream) -> TokenStream {
     let declaration::Input { krate, declarations } = parse_macro_input!(input);
     let items = declarations.iter().map(|declaration| expand::items(&krate, declaration));
+    items.collect::<proc_macro2::TokenStream>().into()
+}
+
+/// As [`declare!`], for `picofloat::block_format!`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn declare_blocks(input: TokenStream) -> TokenStream {
+    let declaration::Input { krate, declarations } = parse_macro_input!(input);
+    let items = declarations.iter().map(|declaration| block::constant(&krate, declaration));
     items.collect::<proc_macro2::TokenStream>().into()
 }
 

@@ -4,7 +4,7 @@ use minifloat_tables::{NanTo, Overflow, Rounding, Specials, Vendor};
 
 use super::error::one_of;
 use super::lexer::{Lexer, Token};
-use super::{MAX_NAME_LENGTH, Method, SpecError, section};
+use super::{MAX_NAME_LENGTH, Method, SpecError, block, section};
 
 /// An option's value, and the token to blame for it.
 #[derive(Clone, Copy)]
@@ -38,20 +38,8 @@ const ALL_OPTIONS: &str = "a format takes `e:`, `m:`, `bias:`, `unsigned`, `ieee
 impl<'a> Options<'a> {
     /// Reads from `<` to `>`.
     pub fn parse(lexer: &mut Lexer<'a>) -> Result<Self, SpecError> {
-        let open = lexer.take();
-        if open.text != "<" {
-            return Err(open.error(format!(
-                "expected `<` after the name, found {open}; a spec looks like `Name < e:4, m:3 >`"
-            )));
-        }
         let mut options = Self::default();
-        while !lexer.skip(">") {
-            options.parse_one(lexer)?;
-            let next = lexer.peek();
-            if !lexer.skip(",") && !matches!(next.text, ">" | "" | ";") {
-                return Err(next.error(format!("expected `,` or `>`, found {next}")));
-            }
-        }
+        parse_list(lexer, "`Name < e:4, m:3 >`", &mut |lexer| options.parse_one(lexer))?;
         Ok(options)
     }
 
@@ -73,7 +61,9 @@ impl<'a> Options<'a> {
             "section" => set(&mut self.section, option.section()?),
             "encoder" => set(&mut self.encoder, option.choice(Method::ALL, Method::keyword)?),
             "decoder" => set(&mut self.decoder, option.choice(Method::ALL, Method::keyword)?),
-            "" | ";" => Err(key.error("the options are not closed; end them with `>`")),
+            word if block::KEYS.contains(&word) => Err(key.error(format!(
+                "{key} is an option of block formats, which Rust declares with `block_format!`"
+            ))),
             word => {
                 if let Some(specials) = find(word, Specials::ALL, Specials::keyword) {
                     set(&mut self.specials, option.flag(specials)?)
@@ -94,11 +84,59 @@ impl<'a> Options<'a> {
             self.specials.map(|given| given.key),
             self.no_zero.map(|given| given.key),
         ];
-        keys.into_iter().flatten().min_by_key(|key| key.start)
+        first(&keys)
+    }
+
+    /// The first option that says how to round.
+    pub fn first_policy_option(&self) -> Option<Token<'a>> {
+        first(&[
+            self.rounding.map(|given| given.key),
+            self.overflow.map(|given| given.key),
+            self.nan_to.map(|given| given.key),
+            self.like.map(|given| given.key),
+        ])
+    }
+
+    /// The first option that only shapes generated source.
+    pub fn first_source_option(&self) -> Option<Token<'a>> {
+        first(&[
+            self.section.map(|given| given.key),
+            self.encoder.map(|given| given.key),
+            self.decoder.map(|given| given.key),
+        ])
     }
 }
 
-fn set<'a, T>(
+fn first<'a>(keys: &[Option<Token<'a>>]) -> Option<Token<'a>> {
+    keys.iter().copied().flatten().min_by_key(|key| key.start)
+}
+
+/// Reads from `<` to `>`, with `parse_one` for each option.
+pub fn parse_list<'a>(
+    lexer: &mut Lexer<'a>,
+    example: &str,
+    parse_one: &mut dyn FnMut(&mut Lexer<'a>) -> Result<(), SpecError>,
+) -> Result<(), SpecError> {
+    let open = lexer.take();
+    if open.text != "<" {
+        return Err(open.error(format!(
+            "expected `<` after the name, found {open}; a spec looks like {example}"
+        )));
+    }
+    while !lexer.skip(">") {
+        if let end @ Token { text: "" | ";", .. } = lexer.peek() {
+            return Err(end.error("the options are not closed; end them with `>`"));
+        }
+        parse_one(lexer)?;
+        let next = lexer.peek();
+        if !lexer.skip(",") && !matches!(next.text, ">" | "" | ";") {
+            return Err(next.error(format!("expected `,` or `>`, found {next}")));
+        }
+    }
+    Ok(())
+}
+
+pub fn set<'a, T>(
     slot: &mut Option<ParsedOption<'a, T>>,
     given: ParsedOption<'a, T>,
 ) -> Result<(), SpecError> {
@@ -117,13 +155,13 @@ fn find<T: Copy>(word: &str, all: &[T], keyword: fn(T) -> &'static str) -> Optio
 }
 
 /// Reads what follows one option's key.
-struct OptionReader<'l, 'a> {
-    key: Token<'a>,
-    lexer: &'l mut Lexer<'a>,
+pub struct OptionReader<'l, 'a> {
+    pub key: Token<'a>,
+    pub lexer: &'l mut Lexer<'a>,
 }
 
 impl<'a> OptionReader<'_, 'a> {
-    fn flag<T>(&mut self, value: T) -> Result<ParsedOption<'a, T>, SpecError> {
+    pub fn flag<T>(&mut self, value: T) -> Result<ParsedOption<'a, T>, SpecError> {
         let (key, next) = (self.key, self.lexer.peek());
         if matches!(next.text, ":" | "=") {
             return Err(next.error(format!("{key} takes no value; write it alone")));
@@ -131,7 +169,7 @@ impl<'a> OptionReader<'_, 'a> {
         Ok(ParsedOption { value, token: key, key })
     }
 
-    fn choice<T: Copy>(
+    pub fn choice<T: Copy>(
         &mut self,
         all: &[T],
         keyword: fn(T) -> &'static str,
@@ -186,12 +224,16 @@ impl<'a> OptionReader<'_, 'a> {
         }
     }
 
-    fn value(&mut self, expected: impl Fn() -> String) -> Result<Token<'a>, SpecError> {
+    pub fn value(&mut self, expected: impl Fn() -> String) -> Result<Token<'a>, SpecError> {
+        self.colon(expected).map(|()| self.lexer.take())
+    }
+
+    pub fn colon(&mut self, expected: impl Fn() -> String) -> Result<(), SpecError> {
         let (key, colon) = (self.key, self.lexer.take());
         if colon.text != ":" {
             let fault = if colon.text == "=" { colon } else { key };
             return Err(fault.error(format!("{key} needs a `:` and then {}", expected())));
         }
-        Ok(self.lexer.take())
+        Ok(())
     }
 }

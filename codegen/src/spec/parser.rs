@@ -23,20 +23,21 @@ pub fn parse_declaration(text: &str) -> Result<Spec, SpecError> {
 }
 
 #[derive(PartialEq)]
-enum BareName {
+pub enum BareName {
     Allowed,
     Refused,
 }
 
 fn parse(text: &str, bare_name: BareName) -> Result<Spec, SpecError> {
     let mut lexer = Lexer::new(text);
-    // A line pasted from the macro keeps its visibility and its `;`.
-    if lexer.skip("pub") && lexer.skip("(") {
-        while !matches!(lexer.take().text, ")" | "") {}
-    }
-    let name = check_name(lexer.take())?;
+    let name = name(&mut lexer)?;
     let is_bare = bare_name == BareName::Allowed && lexer.peek().text.is_empty();
     let options = if is_bare { Options::default() } else { Options::parse(&mut lexer)? };
+    end(&mut lexer)?;
+    resolve(name, &options)
+}
+
+pub(super) fn end(lexer: &mut Lexer<'_>) -> Result<(), SpecError> {
     lexer.skip(";");
     let extra = lexer.take();
     if !extra.text.is_empty() {
@@ -44,10 +45,15 @@ fn parse(text: &str, bare_name: BareName) -> Result<Spec, SpecError> {
             "unexpected {extra} after `>`; give one spec, or in `minifloat!` end each with `;`"
         )));
     }
-    resolve(name, &options)
+    Ok(())
 }
 
-fn check_name(name: Token<'_>) -> Result<Token<'_>, SpecError> {
+pub(super) fn name<'a>(lexer: &mut Lexer<'a>) -> Result<Token<'a>, SpecError> {
+    // A line pasted from the macro keeps its visibility and its `;`.
+    if lexer.skip("pub") && lexer.skip("(") {
+        while !matches!(lexer.take().text, ")" | "") {}
+    }
+    let name = lexer.take();
     if !name.is_word() {
         Err(name
             .error(format!("expected a name, found {name}; a spec looks like `Name < e:4, m:3 >`")))
@@ -58,7 +64,7 @@ fn check_name(name: Token<'_>) -> Result<Token<'_>, SpecError> {
     }
 }
 
-fn resolve(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError> {
+pub(super) fn resolve(name: Token<'_>, options: &Options<'_>) -> Result<Spec, SpecError> {
     let base = match (options.exponent_bits, options.mantissa_bits) {
         (Some(e), Some(m)) => {
             let format = format(e, m, options)?;

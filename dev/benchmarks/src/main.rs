@@ -10,6 +10,7 @@ mod ggml;
 mod peers;
 mod products;
 mod pytorch;
+mod search;
 mod slices;
 
 use std::path::PathBuf;
@@ -92,6 +93,7 @@ fn run(args: Args) -> Result<()> {
             let ggml = Ggml::load(&args.ggml.context("this suite needs ggml")?)?;
             blocks::run(&peers, &ggml, args.chart.as_deref(), &mut report)?;
             products::run(&ggml, &mut report)?;
+            search::run(&mut report)?;
         }
         Suite::Arithmetic => arithmetic::run(&peers, &mut report)?,
     }

@@ -12,6 +12,7 @@ import modelopt.torch.quantization as mtq
 import numpy as np
 import torch
 from modelopt.torch.export import export_hf_checkpoint
+from modelopt.torch.quantization.qtensor import NVFP4QTensor
 from safetensors.torch import load_file, save_file
 from transformers import AutoConfig, AutoModelForCausalLM
 
@@ -93,6 +94,27 @@ def model_optimizer(cli: Cli) -> None:
             assert stored_form(cli.folder / format) == stored_form(folder), scheme
 
 
+def nvidia_rule(cli: Cli) -> None:
+    """`--rule nvidia` writes the bytes of Model Optimizer's quantiser; the default rule does not"""
+    torch.manual_seed(0)
+    # The rows reach every scale, the subnormal ones too. Rounding to bf16 makes ties.
+    weights = torch.randn(4096, 1024) * torch.logspace(0, -24, 4096, base=2)[:, None]
+    weights[7, :32] = 0
+    for dtype in [torch.float32, torch.bfloat16]:
+        source = cli.folder / "weights.safetensors"
+        save_file({"w": weights.to(dtype)}, source)
+        packed, *scales = NVFP4QTensor.quantize(weights.to(dtype), 16)
+        theirs = [raw_bytes(part) for part in [packed._quantized_data, *scales]]
+        for options in [["--rule", "nvidia"], []]:
+            stored = load_file(cli.encode("nvfp4", source, *options))
+            ours = [raw_bytes(stored[name]) for name in ["w", "w_scale", "w_scale_2"]]
+            assert (ours == theirs) == bool(options), (dtype, options)
+
+
+def raw_bytes(tensor: torch.Tensor) -> bytes:
+    return bytes(tensor.reshape(-1).view(torch.uint8).numpy())
+
+
 def mlx(cli: Cli) -> None:
     """MLX's MXFP4, MXFP8 and NVFP4, with and without a tensor scale, decode to its own values"""
     mx.random.seed(0)
@@ -145,4 +167,4 @@ def comfyui(cli: Cli) -> None:
 
 if __name__ == "__main__":
     torch.set_grad_enabled(False)
-    run_checks(compressed_tensors, model_optimizer, mlx, comfyui)
+    run_checks(compressed_tensors, model_optimizer, nvidia_rule, mlx, comfyui)

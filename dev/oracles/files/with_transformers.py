@@ -27,6 +27,8 @@ ALLOWED = {
     **dict.fromkeys(["fp8_tensor", "fp8_row", "fp8_tile", "mxfp8", "mxfp6_e2m3"], 0.1),
     **dict.fromkeys(["nvfp4", "mxfp4"], 0.6),
 }
+# Those whose scales `--rule search` can choose.
+SEARCHED = ["mxfp8", "mxfp6_e2m3", "nvfp4", "mxfp4"]
 # Between two loads of the same codes, which round to bf16 at different steps.
 SAME_LOSS, SAME_LOGITS = 0.02, 0.03
 
@@ -86,14 +88,21 @@ def loss(folder: Path) -> float:
 def losses(cli: Cli) -> None:
     """SmolLM2 loads in each format, and has the same loss when it is decoded to a plain model"""
     plain = loss(MODEL)
-    print(f"{'format':<12}{'layout':<20}{'MB':>5}{'loss':>7}{'decoded':>9}")
+    print(f"{'format':<12}{'layout':<20}{'MB':>5}{'loss':>7}{'decoded':>9}{'search':>8}")
     print(f"{'bf16':<32}{(MODEL / 'model.safetensors').stat().st_size / 1e6:5.0f}{plain:7.2f}")
     for format, allowed in ALLOWED.items():
         report = cli.run("encode", format, MODEL, "-o", format)
         quantised = loss(cli.folder / format)
         decoded = loss(cli.decode(cli.folder / format, "--dtype", "bf16", name=f"{format}-plain"))
         size = (cli.folder / format / "model.safetensors").stat().st_size / 1e6
-        print(f"{format:<12}{report['layout']:<20}{size:5.0f}{quantised:7.2f}{decoded:9.2f}")
+        row = f"{format:<12}{report['layout']:<20}{size:5.0f}{quantised:7.2f}{decoded:9.2f}"
+        if format in SEARCHED:
+            cli.run("encode", format, MODEL, "-o", f"{format}-search", "--rule", "search")
+            searched = loss(cli.folder / f"{format}-search")
+            row += f"{searched:8.2f}"
+            if not searched < plain + allowed:
+                sys.exit(f"the loss in {format} with `search` is wrong")
+        print(row)
         if not (quantised < plain + allowed and abs(quantised - decoded) < SAME_LOSS):
             sys.exit(f"the loss in {format} is wrong")
 

@@ -9,8 +9,8 @@ use crate::custom_specs;
 /// Every preset, under every rule that it can take.
 pub fn preset_block_formats() -> Vec<BlockFormat> {
     let under_rules = |&(_, preset): &(_, BlockFormat)| {
-        let ruled: Result<_, _> = ScaleRule::ALL.iter().map(|&r| preset.with_rule(r)).collect();
-        ruled.unwrap_or(vec![preset])
+        let ruled = ScaleRule::ALL.iter().filter_map(move |&rule| preset.with_rule(rule).ok());
+        [preset].into_iter().chain(ruled.filter(move |&other| other != preset))
     };
     BlockFormat::PRESETS.iter().flat_map(under_rules).collect()
 }

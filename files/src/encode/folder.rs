@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::job::{self, Job};
 use super::layers::{Demands, Selection, fused_group};
 use super::safetensors::{Header, OwnNames};
-use super::{EncodeOptions, LeftTensor, Outcome, check_tiles};
+use super::{EncodeOptions, LeftTensor, Outcome};
 use crate::config::{self, Config};
 use crate::conversion::Entry;
 use crate::decode::FloatType;
@@ -52,7 +52,7 @@ pub fn encode<'a>(
     let config = Config::read(&input.source.path, config::FILE)?;
     let (target, selection) = choose(input, config.as_ref(), spec, options, &mut notes)?;
     selection.check(options)?;
-    selection.encoded().try_for_each(|tensor| check_tiles(scheme, tensor))?;
+    selection.encoded().try_for_each(|tensor| scheme.check_tensor(tensor))?;
     let config = config.unwrap_or_default();
     let entry = target.entry(spec, &selection, &config, &mut notes)?;
     if let split @ [_, ..] = &selection.half_fused()[..] {

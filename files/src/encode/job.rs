@@ -4,6 +4,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use anyhow::Result;
+use minifloat_tables::stream::Position;
 use picofloat::block::{self, BlockFormat, Quantizer, Scale};
 use picofloat::slice::{Options, max_magnitude};
 use picofloat::{Codec, Policy};
@@ -11,6 +12,7 @@ use picofloat::{Codec, Policy};
 use crate::conversion::Conversion;
 use crate::input::raw::Offsets;
 use crate::layout::Meaning;
+use crate::observer::Progress;
 use crate::output::OutputFile;
 use crate::scheme::{Chunk, Grid, Scheme, scaled_by};
 use crate::tally::{ErrorTally, OverflowLimits, Row};
@@ -94,16 +96,36 @@ pub fn encode(conversion: &Conversion, jobs: &[Job], scheme: Scheme) -> Result<(
     let limits = OverflowLimits::of(scheme);
     threads::for_each(chunks(jobs.iter()), |(job, chunk), buffers: &mut Buffers| {
         job.read(input, &chunk, buffers)?;
-        buffers.elements.resize(chunk.rows.len() * job.grid.bytes_of(chunk.columns.len()), 0);
         match scheme {
             Scheme::Elements(codec) => job.encode_elements(&codec, buffers)?,
             Scheme::Blocks(format) => job.encode_blocks(format, &chunk, buffers)?,
         }
         job.write(file, &chunk, buffers)?;
-        job.measure(limits, &chunk, buffers);
+        let tally = job.measure(ErrorTally::of_row::<false>, limits, &chunk, buffers);
+        job.tally.lock().expect("no thread panics").merge(&tally, 1.0);
         progress.advance(chunk.count());
         Ok(())
     })
+}
+
+/// What encoding would do to all of the tensors, with the figures that rank formats.
+pub fn measure_blocks(
+    input: &Input,
+    jobs: &[Job],
+    format: BlockFormat,
+    progress: &Progress,
+) -> Result<ErrorTally> {
+    let limits = OverflowLimits::of(Scheme::Blocks(format));
+    let (buffers, mut total) = (&mut Buffers::default(), ErrorTally::default());
+    for job in jobs {
+        for chunk in job.grid.chunks() {
+            job.read(input, &chunk, buffers)?;
+            job.encode_blocks(format, &chunk, buffers)?;
+            total.merge(&job.measure(ErrorTally::of_row::<true>, limits, &chunk, buffers), 1.0);
+            progress.advance(chunk.count());
+        }
+    }
+    Ok(total)
 }
 
 fn chunks<'a>(
@@ -150,12 +172,19 @@ impl<'a> Job<'a> {
         };
     }
 
+    /// The size of its elements and all of its scales.
+    pub fn stored_bytes(&self) -> usize {
+        let tensor_scale = self.tensor_scale.map_or(0, |_| size_of::<f32>());
+        self.grid.element_bytes() + self.grid.scale_bytes() + tensor_scale
+    }
+
     pub fn tally(&self) -> ErrorTally {
         self.tally.lock().expect("no thread panics").finished()
     }
 
     fn read(&self, input: &Input, chunk: &Chunk, buffers: &mut Buffers) -> Result<()> {
         buffers.values.resize(chunk.count(), 0.0);
+        buffers.elements.resize(chunk.rows.len() * self.grid.bytes_of(chunk.columns.len()), 0);
         let mut rest = &mut buffers.values[..];
         for (row, rows) in self.grid.contiguous_runs(chunk) {
             let values;
@@ -195,6 +224,9 @@ impl<'a> Job<'a> {
         quantizer.quantize(values, scales, elements)?.dequantize(decoded)?;
         values.truncate(chunk.count());
         elements.truncate(size);
+        if whole.columns != chunk.columns {
+            Position::of(chunk.count(), format.element_bits()).pad(elements);
+        }
 
         factors.resize(scales.len() / format.bytes_per_scale(), 0.0);
         if let Scale::PowerOfTwo(scale, _) | Scale::TwoLevel(scale) = format.scale() {
@@ -220,15 +252,21 @@ impl<'a> Job<'a> {
         file.write_at_offset(self.offsets.scales + first as u64, &buffers.scales)
     }
 
-    fn measure(&self, limits: OverflowLimits, chunk: &Chunk, buffers: &Buffers) {
+    fn measure(
+        &self,
+        of_row: fn(Row) -> ErrorTally,
+        limits: OverflowLimits,
+        chunk: &Chunk,
+        buffers: &Buffers,
+    ) -> ErrorTally {
         let (Grid { height, width, .. }, columns) = (self.grid, chunk.columns.len());
         let (across, mut tally) = (columns.div_ceil(width), ErrorTally::default());
         let rows = buffers.values.chunks(columns).zip(buffers.decoded.chunks(columns));
         for (row, (values, decoded)) in rows.enumerate() {
             let factors = &buffers.factors[row / height * across..][..across];
             let row = Row { values, decoded, width, factors, limits };
-            tally.merge(&ErrorTally::of_row::<false>(row), 1.0);
+            tally.merge(&of_row(row), 1.0);
         }
-        self.tally.lock().expect("no thread panics").merge(&tally, 1.0);
+        tally
     }
 }

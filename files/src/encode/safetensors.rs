@@ -100,7 +100,7 @@ impl<'a> OwnNames<'a> {
             let (name, shape) = (tensor.name.clone(), tensor.shape.clone());
             listed.push(Encoded { name, shape, scales, tensor_scale });
         }
-        let manifest = Manifest::new(self.spec, listed)?;
+        let manifest = Manifest::new(self.spec, listed);
         let text = Some(serde_json::to_string(&manifest)?);
         Ok(Header {
             entries,

@@ -119,20 +119,10 @@ impl Candidate {
     }
 
     pub fn lost_specials(&self, data: &DataSummary) -> Vec<&'static str> {
-        let specials = [
-            ("NaN", data.nan, f32::NAN),
-            ("+inf", data.positive_infinities, f32::INFINITY),
-            ("-inf", data.negative_infinities, f32::NEG_INFINITY),
-        ];
-        let keeps = |value: f32| match self.quantizer() {
-            Quantizer::Float(codec) => {
-                let back = codec.decode(codec.encode(value));
-                back == value || (back.is_nan() && value.is_nan())
-            }
-            Quantizer::Uniform(_) => false,
-        };
-        let lost = specials.into_iter().filter(|&(_, count, value)| count > 0 && !keeps(value));
-        lost.map(|(name, ..)| name).collect()
+        data.lost_specials(&|value| match self.quantizer() {
+            Quantizer::Float(codec) => Some(codec.decode(codec.encode(value))),
+            Quantizer::Uniform(_) => None,
+        })
     }
 
     fn quantizer(&self) -> Quantizer {

@@ -125,7 +125,8 @@ impl Histogram {
             format!("{} ({} bits): {} error {error}", row.name, row.bits, metric.keyword());
         label("start", [LEFT, top - 6.0], &caption, svg)?;
 
-        let magnitudes = row.candidate.positive_values();
+        let Some(candidate) = row.candidate else { return Ok(()) };
+        let magnitudes = candidate.positive_values();
         let places = magnitudes.iter().map(|&value| self.x(value));
         let [vanishing, last] = [magnitudes[0] / 2.0, magnitudes[magnitudes.len() - 1]]
             .map(|edge| self.x(edge).clamp(LEFT, RIGHT));

@@ -1,5 +1,7 @@
 use std::collections::BTreeMap;
 
+use picofloat::block::{BlockFormat, Layout, Quantizer, ScaleRule};
+use picofloat_codegen::BlockSpec;
 use serde::Serialize;
 
 use super::candidate::Candidate;
@@ -32,14 +34,16 @@ pub struct FitReport {
 /// A way to store the data, measured on all of it.
 #[derive(Clone, Debug, Serialize)]
 pub struct RankedFormat {
-    /// `fitted`, `standard`, `fixed` for fixed point, or `linear` for even steps.
+    /// `fitted`, `standard`, `block`, `fixed` for fixed point, or `linear` for even steps.
     pub kind: &'static str,
     /// A name or description for people.
     pub name: String,
-    /// Its spec, if it is a floating-point format.
+    /// Its spec, if it is a floating-point format or a block format.
     pub spec: Option<String>,
-    /// Its width.
+    /// Its width, or that of a block format's elements.
     pub bits: u32,
+    /// What a value of this data takes, with its share of any scales.
+    pub bits_per_value: f64,
     /// How many values were beyond its range, and are now its end.
     pub saturated: usize,
     /// How many values were within its range, and are now zero.
@@ -49,7 +53,7 @@ pub struct RankedFormat {
     #[serde(flatten)]
     errors: BTreeMap<Metric, f64>,
     #[serde(skip)]
-    pub(crate) candidate: Candidate,
+    pub(crate) candidate: Option<Candidate>,
 }
 
 impl RankedFormat {
@@ -59,11 +63,33 @@ impl RankedFormat {
             name: candidate.to_string(),
             spec: candidate.spec(),
             bits: candidate.bits(),
+            bits_per_value: candidate.bits().into(),
             saturated: tally.saturated + candidate.clamped_infinities(data),
             vanished: tally.vanished,
             loses: candidate.loses(data),
-            errors: Metric::ALL.iter().map(|&metric| (metric, metric.of(tally, data))).collect(),
-            candidate,
+            errors: errors(tally, data),
+            candidate: Some(candidate),
+        }
+    }
+
+    /// A block format that stores the data in `bytes`.
+    pub(crate) fn of_blocks(
+        spec: &BlockSpec,
+        bytes: usize,
+        tally: &ErrorTally,
+        data: &DataSummary,
+    ) -> Self {
+        Self {
+            kind: "block",
+            name: name(spec),
+            spec: Some(spec.definition()),
+            bits: spec.format().element_bits(),
+            bits_per_value: 8.0 * bytes as f64 / data.values as f64,
+            saturated: tally.saturated,
+            vanished: tally.vanished,
+            loses: data.lost_specials(&|value| stored_alone(spec.format(), value)),
+            errors: errors(tally, data),
+            candidate: None,
         }
     }
 
@@ -73,7 +99,26 @@ impl RankedFormat {
     }
 }
 
+fn errors(tally: &ErrorTally, data: &DataSummary) -> BTreeMap<Metric, f64> {
+    Metric::ALL.iter().map(|&metric| (metric, metric.of(tally, data))).collect()
+}
+
+/// Its name, with its rule unless that is the default.
+fn name(spec: &BlockSpec) -> String {
+    match spec.format().rule() {
+        None | Some(ScaleRule::Floor) => spec.to_string(),
+        Some(rule) => format!("{spec} --rule {rule}"),
+    }
+}
+
+/// What a block of one value decodes to.
+fn stored_alone(format: BlockFormat, value: f32) -> Option<f32> {
+    let mut values = [value];
+    let blocks = Quantizer::new(Layout::fixed::<1, 1>(format)).quantize_to_vec(&values).ok()?;
+    blocks.dequantize(&mut values).ok().map(|()| values[0])
+}
+
 /// The best of the formats that the search found.
 pub fn choice(ranking: &[RankedFormat]) -> Option<&RankedFormat> {
-    ranking.iter().find(|row| matches!(row.candidate, Candidate::Fitted(_)))
+    ranking.iter().find(|row| matches!(row.candidate, Some(Candidate::Fitted(_))))
 }

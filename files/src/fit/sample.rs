@@ -53,6 +53,20 @@ impl DataSummary {
         self.positive_infinities + self.negative_infinities
     }
 
+    /// The kinds of special value that the data has, and that do not come back from `stored`.
+    pub(crate) fn lost_specials(&self, stored: &dyn Fn(f32) -> Option<f32>) -> Vec<&'static str> {
+        let specials = [
+            ("NaN", self.nan, f32::NAN),
+            ("+inf", self.positive_infinities, f32::INFINITY),
+            ("-inf", self.negative_infinities, f32::NEG_INFINITY),
+        ];
+        let keeps = |value: f32| {
+            stored(value).is_some_and(|back| back == value || (back.is_nan() && value.is_nan()))
+        };
+        let lost = specials.into_iter().filter(|&(_, count, value)| count > 0 && !keeps(value));
+        lost.map(|(name, ..)| name).collect()
+    }
+
     pub(crate) fn finite(&self) -> usize {
         self.values - self.nan - self.infinities()
     }

@@ -9,6 +9,12 @@ use crate::{Format, Policy};
 /// Added to an `f32`'s exponent field, so that no subnormal and no difference is below 1.
 pub const FIELD_OFFSET: u32 = 512;
 
+/// The codes that a search tries, from the one that it starts at. Of a tie, the first wins.
+pub const POWER_OFFSETS: [i8; 3] = [0, -1, 1];
+pub const TWO_LEVEL_OFFSETS: [i8; 9] = [0, -2, -1, 1, 2, 3, 4, 5, SEARCH_HEADROOM as i8];
+/// How many codes a search's tensor scale leaves free above the largest block's.
+pub const SEARCH_HEADROOM: u32 = 6;
+
 /// The format and policy that round an element.
 ///
 /// An integer's magnitude is the code of a float whose subnormals and first binade reach 2.
@@ -51,7 +57,8 @@ impl PowerRule {
         let (format, largest) = (rounded_as(element).0, max_code(element));
         let dropped_bits = MANTISSA_BITS - format.mantissa_bits();
         let increment = match rule {
-            ScaleRule::Floor => 0,
+            // A search starts from `Floor`, and `Nvidia` is not for powers of two.
+            ScaleRule::Floor | ScaleRule::Search | ScaleRule::Nvidia => 0,
             ScaleRule::Ceil => MANTISSA,
             ScaleRule::Even => 1 << (dropped_bits - 1),
             ScaleRule::Rceil => !(largest << dropped_bits) & MANTISSA,

@@ -28,7 +28,9 @@ fn blocks(names: &[&str], parts: &[Part]) -> Result<Vec<Module>> {
 /// Every preset that has source, one under each other rule, and `custom` formats of our own.
 fn many_blocks(custom: usize) -> Result<Vec<Module>> {
     let presets = BlockSpec::all().filter(|spec| BlockGenerator::new(spec).is_ok());
-    let ruled = ScaleRule::ALL[1..].iter().map(|&rule| BlockFormat::MXFP4.with_rule(rule));
+    let ruled = [ScaleRule::Ceil, ScaleRule::Even, ScaleRule::Rceil]
+        .into_iter()
+        .map(|rule| BlockFormat::MXFP4.with_rule(rule));
     let formats = custom_block_formats(2 * custom).into_iter().filter(|f| f.scale() != Scale::F32);
     let custom = formats.take(custom).enumerate().map(|(index, format)| {
         BlockFormat::new(format.element(), format.scale(), Span::Run(8 << (index % 6)))
