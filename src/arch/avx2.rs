@@ -62,6 +62,31 @@ macro_rules! shifts {
 }
 pub(super) use shifts;
 
+/// Defines shifts by a count for each lane. The intrinsics often leave a needless test of the counts.
+macro_rules! shifts_by_lane {
+    ($feature:literal, $vector:ty, $register:ident) => {
+        shifts_by_lane!($feature, $vector, $register, shl_each, "vpsllvd {}, {}, {}");
+        shifts_by_lane!($feature, $vector, $register, shr_each, "vpsrlvd {}, {}, {}");
+    };
+    ($feature:literal, $vector:ty, $register:ident, $name:ident, $assembly:literal) => {
+        #[inline]
+        #[target_feature(enable = $feature)]
+        fn $name(values: $vector, counts: $vector) -> $vector {
+            let shifted;
+            // SAFETY: the instruction is part of the feature, and only sets its output.
+            unsafe {
+                core::arch::asm!(
+                    $assembly, lateout($register) shifted, in($register) values, in($register) counts,
+                    options(pure, nomem, nostack, preserves_flags),
+                );
+            }
+            shifted
+        }
+    };
+}
+pub(super) use shifts_by_lane;
+shifts_by_lane!("avx2", __m256i, ymm_reg);
+
 #[inline(always)]
 pub fn prefetch(address: *const u8) {
     #[allow(unused_unsafe, reason = "Rust 1.89 asks for it")]
@@ -97,8 +122,8 @@ impl Vector for Ymm {
     }
 
     binary_steps! {
-        shl_each = _mm256_sllv_epi32;
-        shr_each = _mm256_srlv_epi32;
+        shl_each = shl_each;
+        shr_each = shr_each;
         dot_words = _mm256_madd_epi16;
         shuffle = _mm256_shuffle_epi8;
         float_add = _mm256_add_ps;
@@ -175,7 +200,7 @@ impl Vector for Ymm {
     }
 
     #[inline(always)]
-    fn any<const BITS: u32>(self) -> bool {
+    fn any(self) -> bool {
         let mut bits = unsafe { _mm256_movemask_epi8(self.0) };
         // SAFETY: the assembly is empty. It keeps the compiler from a slower instruction.
         unsafe {

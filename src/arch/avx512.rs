@@ -9,7 +9,7 @@
 
 use core::arch::x86_64::*;
 
-use super::avx2::{prefetch, shifts};
+use super::avx2::{prefetch, shifts, shifts_by_lane};
 use super::vector::{NibbleValues, add_split_products, look_up_by_quads, read, write};
 use super::{Kernel, PlainData, Vector};
 
@@ -40,6 +40,7 @@ bit_operators!(
     [const VBMI: bool, const BF16: bool] Zmm<VBMI, BF16>:
     _mm512_and_si512, _mm512_or_si512, _mm512_xor_si512
 );
+shifts_by_lane!("avx512f", __m512i, zmm_reg);
 
 impl<const VBMI: bool, const BF16: bool> Zmm<VBMI, BF16> {
     #[inline]
@@ -86,8 +87,8 @@ impl<const VBMI: bool, const BF16: bool> Vector for Zmm<VBMI, BF16> {
     }
 
     binary_steps! {
-        shl_each = _mm512_sllv_epi32;
-        shr_each = _mm512_srlv_epi32;
+        shl_each = shl_each;
+        shr_each = shr_each;
         dot_words = _mm512_madd_epi16;
         shuffle = _mm512_shuffle_epi8;
         float_add = _mm512_add_ps;
@@ -157,14 +158,8 @@ impl<const VBMI: bool, const BF16: bool> Vector for Zmm<VBMI, BF16> {
     }
 
     #[inline(always)]
-    fn any<const BITS: u32>(self) -> bool {
-        unsafe {
-            if BITS == 32 {
-                _mm512_movepi32_mask(self.0) != 0
-            } else {
-                _mm512_movepi8_mask(self.0) != 0
-            }
-        }
+    fn any(self) -> bool {
+        unsafe { _mm512_movepi32_mask(self.0) != 0 }
     }
 
     #[inline]
@@ -204,6 +199,7 @@ impl<const VBMI: bool, const BF16: bool> Vector for Zmm<VBMI, BF16> {
 
     #[inline(always)]
     fn look_up(self, table: &[u8]) -> Self {
+        assert!(table.len() <= Self::BYTE_TABLE);
         match table.len() {
             16 if !VBMI => look_up_by_quads(self, table),
             16 => Self(unsafe { _mm512_permutexvar_epi8(self.0, Self::load_quads(table, 0).0) }),

@@ -135,7 +135,7 @@ fn decode<V: Vector, D: Decoder>(
         |at, input, output| {
             let exact = decoder.values::<V>(input, width);
             let mut values @ [a, b, c, d] = scaling.apply(exact, factors, at);
-            if checks_nans && (a.either_is_nan(b) | c.either_is_nan(d)).any::<32>() {
+            if checks_nans && (a.either_is_nan(b) | c.either_is_nan(d)).any() {
                 rarely();
                 values = settle_nans(exact, values);
             }

@@ -30,7 +30,7 @@ pub trait Rounder: Copy {
 /// For floats that are all positive, so that only a NaN makes a NaN.
 #[inline(always)]
 fn any_is_nan<V: Vector>([a, b, c, d]: [V; 4]) -> bool {
-    a.mul_add(b, c).either_is_nan(d).any::<32>()
+    a.mul_add(b, c).either_is_nan(d).any()
 }
 
 /// What the encoders need of a format and policy, prepared once.

@@ -132,7 +132,7 @@ impl Vector for Neon {
     }
 
     #[inline]
-    fn any<const BITS: u32>(self) -> bool {
+    fn any(self) -> bool {
         unsafe { vmaxvq_u32(self.lanes()) != 0 }
     }
 
@@ -158,7 +158,7 @@ impl Vector for Neon {
 
     #[inline]
     fn is_nonzero(self) -> bool {
-        self.any::<32>()
+        self.any()
     }
 
     #[inline]

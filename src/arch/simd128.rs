@@ -104,7 +104,7 @@ impl Vector for Simd128 {
     }
 
     #[inline]
-    fn any<const BITS: u32>(self) -> bool {
+    fn any(self) -> bool {
         v128_any_true(self.0)
     }
 

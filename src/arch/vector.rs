@@ -117,13 +117,13 @@ pub trait Vector:
         read(floats)
     }
 
-    /// Each quad comes from `stride` bytes after the one before.
+    /// Each quad comes from `stride` bytes after the one before. The default is for one quad.
     #[inline(always)]
     fn load_quads(bytes: &[u8], _stride: usize) -> Self {
         read(bytes)
     }
 
-    /// Each quad goes `stride` bytes after the one before, and is written after it.
+    /// Each quad goes `stride` bytes after the one before, and is written after it. Likewise.
     #[inline(always)]
     fn store_quads(self, bytes: &mut [u8], _stride: usize) {
         write(self, bytes);
@@ -177,7 +177,8 @@ pub trait Vector:
     /// Signed.
     fn gt<const BITS: u32>(self, other: Self) -> Self;
     fn select<const BITS: u32>(self, if_set: Self, if_clear: Self) -> Self;
-    fn any<const BITS: u32>(self) -> bool;
+    /// Whether any 32-bit lane of a mask is set.
+    fn any(self) -> bool;
     /// Whether any bit is set.
     fn is_nonzero(self) -> bool;
 
@@ -237,7 +238,7 @@ pub trait Vector:
         Self::repeat(table).shuffle(self.saturating_add::<8>(Self::splat::<8>(128 - 16)))
     }
 
-    /// The entry at each byte, modulo the table's length: 16, 64, 128 or 256.
+    /// The entry at each byte, modulo the table's length: 16, 64, 128 or 256, up to `BYTE_TABLE`.
     #[inline(always)]
     fn look_up(self, table: &[u8]) -> Self {
         look_up_by_quads(self, table)
@@ -322,6 +323,7 @@ pub struct NibbleValues {
 /// [`Vector::look_up`] for 16 entries.
 #[inline(always)]
 pub fn look_up_by_quads<V: Vector>(indices: V, table: &[u8]) -> V {
+    assert!(table.len() == 16);
     V::load_quads(table, 0).shuffle(indices & V::splat::<8>(0xF))
 }
 

@@ -149,7 +149,7 @@ impl Decoder for Shifted {
             let [a, b, c, d] = each!(4, |i| self.is_unsigned_nan(codes[i]));
             is_special = is_special | a | b | c | d;
         }
-        if is_special.any::<32>() {
+        if is_special.any() {
             rarely();
             values = each!(4, |i| self.with_specials(values[i], codes[i], magnitudes[i]));
         }

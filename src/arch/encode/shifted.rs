@@ -1,6 +1,6 @@
 //! Rounding to any format, under any policy or stochastically: the scalar codec's add and shift.
 
-use minifloat_tables::binary32::{BIAS, INFINITY, MANTISSA, MANTISSA_BITS, SIGN};
+use minifloat_tables::binary32::{BIAS, MANTISSA, MANTISSA_BITS, SIGN};
 use minifloat_tables::random::{GOLDEN_RATIO, MULTIPLIERS};
 
 use super::{Rounder, Signs};
@@ -23,6 +23,7 @@ pub struct Shifted {
     min_normal: u32,
     /// The bits that a value drops; with a zero, before the binades taken from it are subtracted.
     shift_base: u32,
+    dropped_bits: u32,
     /// For a positive and for a negative value.
     increments: [u32; 2],
     parity_counts: u32,
@@ -40,9 +41,10 @@ impl Shifted {
             has_zero,
             min_normal: min_field * BINADE,
             shift_base: codec.dropped_bits() + if has_zero { min_field - 1 } else { 0 },
+            dropped_bits: codec.dropped_bits(),
             increments: [outcomes.positive.increment, outcomes.negative.increment],
             parity_counts: outcomes.parity_counts as u32,
-            last_ordinary: INFINITY - !signs.infinity_overflows() as u32,
+            last_ordinary: signs.last_ordinary(),
         }
     }
 
@@ -51,7 +53,7 @@ impl Shifted {
     fn positions<V: Vector>(&self, values: [V; 4]) -> ([(V, V); 4], bool) {
         let mut magnitudes @ [a, b, c, d] = each!(4, |i| values[i] & V::splat::<32>(!SIGN));
         let largest = a.max::<32>(b).max::<32>(c.max::<32>(d));
-        let has_specials = largest.gt::<32>(V::splat::<32>(self.last_ordinary)).any::<32>();
+        let has_specials = largest.gt::<32>(V::splat::<32>(self.last_ordinary)).any();
         if self.normalises {
             magnitudes = each!(4, |i| normalise(magnitudes[i]));
         }
@@ -123,16 +125,20 @@ pub struct Stochastic {
     rng: CounterRng,
     /// The high word of an index, and the generator's keys for it.
     keys: (u32, [u32; 2]),
+    /// A magnitude above this has fewer than 32 fraction bits.
+    tiny: u32,
 }
 
 impl Stochastic {
     #[inline]
     pub fn new(shifted: Shifted, signs: &Signs, rng: CounterRng) -> Self {
         let high = (rng.index >> 32) as u32;
-        let last_ordinary = INFINITY - u32::from(!signs.infinity_overflows());
+        let binade = if shifted.normalises { 0 } else { shifted.min_normal / BINADE };
+        let last_ordinary = signs.last_ordinary();
         Self {
             shifted: Shifted { last_ordinary, ..shifted },
             rng,
+            tiny: binade.saturating_sub(31 - shifted.dropped_bits).max(1) * BINADE,
             keys: (high, random_keys(rng.seed, high)),
         }
     }
@@ -171,15 +177,25 @@ impl Rounder for Stochastic {
     fn round<V: Vector, const BITS: u32>(&mut self, at: usize, values: [V; 4]) -> ([V; 4], bool) {
         let random = self.random::<V>(at);
         let (positions, has_specials) = self.shifted.positions(values);
-        let rounded = each!(4, |i| {
-            let ((position, shift), word) = (positions[i], V::splat::<32>(32));
-            let fraction =
-                position.shl_each(word.sub::<32>(shift)) | position.shr_each(shift.sub::<32>(word));
-            // The two carry if `fraction > !random`. Flipping the top bits makes that signed.
-            let carries =
-                (fraction ^ V::splat::<32>(SIGN)).gt::<32>(random[i] ^ V::splat::<32>(!SIGN));
-            position.shr_each(shift).sub::<32>(carries)
+        let word = V::splat::<32>(32);
+        let mut rounded = each!(4, |i| {
+            let (position, shift) = positions[i];
+            position.add::<32>(random[i].shr_each(word.sub::<32>(shift))).shr_each(shift)
         });
+        // Less 1, a zero is the largest of all.
+        let [a, b, c, d] =
+            each!(4, |i| (values[i] & V::splat::<32>(!SIGN)).sub::<32>(V::splat::<32>(1)));
+        let (least, limit) = (a.min::<32>(b).min::<32>(c.min::<32>(d)), V::splat::<32>(self.tiny));
+        if least.min::<32>(limit).eq::<32>(least).any() {
+            // That gave 0 where the fraction has 32 bits or more. Its top 32 can still carry.
+            rounded = each!(4, |i| {
+                let (position, shift) = positions[i];
+                let fraction = position.shr_each(shift.sub::<32>(word));
+                let carries =
+                    (fraction ^ V::splat::<32>(SIGN)).gt::<32>(random[i] ^ V::splat::<32>(!SIGN));
+                rounded[i].sub::<32>(carries)
+            });
+        }
         (narrow::<V, BITS>(rounded, false), has_specials)
     }
 }

@@ -88,6 +88,12 @@ impl Signs {
         self.infinity_overflows
     }
 
+    /// The bits of the largest `f32` magnitude that is not special.
+    #[inline]
+    pub const fn last_ordinary(&self) -> u32 {
+        INFINITY - !self.infinity_overflows as u32
+    }
+
     #[inline]
     pub const fn largest_magnitude(&self) -> u32 {
         if self.limits[0] > self.limits[1] { self.limits[0] } else { self.limits[1] }
