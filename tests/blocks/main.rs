@@ -8,7 +8,6 @@ mod products;
 mod reference;
 mod rows;
 mod rules;
-mod specs;
 
 use picofloat::block::{BlockFormat, Blocks, Layout, Quantizer};
 
